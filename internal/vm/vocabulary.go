@@ -1,0 +1,84 @@
+package vm
+
+// Vocabulary is an audited table. The checker, the VM and the reference all
+// read it, and a name that is absent abstains. Vocabularies may add to the same
+// module or class.
+type Vocabulary struct {
+	Modules []Module
+	Classes []Class
+}
+
+// Module lists the audited names of a module, such as "builtins" or "os.path".
+type Module struct {
+	Name    string
+	Members []Member
+}
+
+// Class lists the audited methods and properties of a type.
+type Class struct {
+	Type    *Type
+	Members []Member
+	// New is what calling the class does, if that is audited.
+	New *Member
+	// Item is the kind of x[i] and Element the kind of what iteration yields; nil if it varies.
+	Item, Element *Type
+	// Dynamic marks a class with attributes that come from data, such as a frame's columns.
+	Dynamic bool
+}
+
+// Member is one audited name. Exactly one of Call, Get and Value is set.
+type Member struct {
+	Name string
+	// Params is the signature, without self, in Python's notation with the
+	// defaults left out: "path, /, sep=, *, header=, **kwargs". It lists only what
+	// is audited, in the library's positions, so any other argument abstains.
+	Params string
+	// Returns is the kind of the result, or nil if it varies.
+	Returns *Type
+	Effect  Effect
+
+	Call  func(t *Thread, args Args) Value
+	Get   func(t *Thread, self Value) Value
+	Value Value
+}
+
+// Effect tells the checker what a member does besides returning a value.
+// A member that touches files takes its path as self or as its first parameter.
+type Effect uint8
+
+// The effects.
+const (
+	// Opaque members are only ever run by the VM.
+	Opaque Effect = iota
+	// Pure members depend on their arguments alone, change nothing and are
+	// cheap, so the checker may call them on constants to resolve a path.
+	Pure
+	// Inspects members are Pure, but also look at names and sizes of files.
+	Inspects
+	// Reads members read a file, and must be claimed by exactly one relation.
+	Reads
+	// Writes members create a file when they are given a path.
+	Writes
+	// Opens members read or write, according to their "mode" parameter.
+	Opens
+)
+
+// Args holds a call's arguments, bound to the member's Params.
+type Args struct {
+	// Self is a method's receiver.
+	Self Value
+	// At has one entry for each named parameter, nil where none was passed.
+	At []Value
+	// Rest and Keywords are *args and **kwargs.
+	Rest     []Value
+	Keywords []Keyword
+}
+
+// Keyword is one name=value argument.
+type Keyword struct {
+	Name  string
+	Value Value
+}
+
+// Thread is one run of a program.
+type Thread struct{}
