@@ -1,0 +1,41 @@
+package fileio
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// ErrInMemory is returned for scratch space on tmpfs, where a spill frees nothing.
+var ErrInMemory = errors.New("the scratch directory is in memory (tmpfs); set TMPDIR to a directory on a disk")
+
+// DefaultDir is where scratch files and staged outputs go: the first writable
+// directory on a disk among TMPDIR, /var/tmp, /tmp and the user's cache. If there
+// is none it is TMPDIR, which serves every job that neither spills nor writes much.
+func DefaultDir() string {
+	cache, _ := os.UserCacheDir()
+	for _, dir := range []string{os.Getenv("TMPDIR"), "/var/tmp", "/tmp", cache} {
+		if dir != "" && unix.Access(dir, unix.W_OK|unix.X_OK) == nil && !InMemory(dir) {
+			return dir
+		}
+	}
+	return os.TempDir()
+}
+
+// CreateAnonymous makes a file in dir that has no name, so it cannot outlive
+// its descriptor. It refuses a directory that is in memory.
+func CreateAnonymous(dir string) (*os.File, error) {
+	if InMemory(dir) {
+		return nil, ErrInMemory
+	}
+	file, err := os.CreateTemp(dir, ".skilleffect-scratch-")
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Remove(file.Name()); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}

@@ -1,0 +1,82 @@
+package fileio
+
+import "sync"
+
+const (
+	readSlots = 4
+	// block satisfies the alignment that direct I/O asks of offsets and lengths.
+	block = 4096
+)
+
+// readCache turns reads of any size and place into aligned ones. A read that
+// continues an earlier one fills a whole slot; any other fetches only what it
+// needs, so a merge of many runs wastes nothing.
+type readCache struct {
+	mu    sync.Mutex
+	freed sync.Cond
+	clock int64
+	slots [readSlots]slot
+}
+
+type slot struct {
+	data    []byte
+	start   int64
+	used    int64
+	loading bool
+}
+
+func (s *slot) end() int64 { return s.start + int64(len(s.data)) }
+
+func (c *readCache) reset(memory []byte) {
+	c.freed.L = &c.mu
+	for i := range c.slots {
+		c.slots[i] = slot{data: memory[i*piece : i*piece : (i+1)*piece]}
+	}
+}
+
+// read copies a prefix of p from a file whose size is a multiple of block.
+func (c *readCache) read(p []byte, offset, size int64, load func([]byte, int64) error) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s, sequential := c.choose(offset)
+	for s == nil || s.loading {
+		c.freed.Wait()
+		s, sequential = c.choose(offset)
+	}
+	c.clock++
+	s.used = c.clock
+	if offset < s.start || offset >= s.end() {
+		s.start = offset - offset%block
+		length := int64(piece)
+		if !sequential {
+			length = min(length, (offset-s.start+int64(len(p))+block-1)/block*block)
+		}
+		s.data, s.loading = s.data[:min(length, size-s.start)], true
+		c.mu.Unlock()
+		err := load(s.data, s.start)
+		c.mu.Lock()
+		s.loading = false
+		c.freed.Broadcast()
+		if err != nil {
+			s.data = s.data[:0]
+			return 0, err
+		}
+	}
+	return copy(p, s.data[offset-s.start:]), nil
+}
+
+// choose returns the slot that holds offset, or else the idle one used longest
+// ago, and whether offset follows what some slot holds.
+func (c *readCache) choose(offset int64) (chosen *slot, sequential bool) {
+	for i := range c.slots {
+		s := &c.slots[i]
+		if s.start <= offset && offset < s.end() {
+			return s, false
+		}
+		sequential = sequential || len(s.data) > 0 && offset == s.end()
+		if !s.loading && (chosen == nil || s.used < chosen.used) {
+			chosen = s
+		}
+	}
+	return chosen, sequential
+}
