@@ -80,6 +80,7 @@ func (t *table) text() string {
 func (t *table) narrow(limit int) {
 	if half := limit / 2; limit > 0 && t.total > limit {
 		t.shown = slices.Concat(t.shown[:half], t.shown[len(t.shown)-half:])
+		t.frame.Columns.Range = t.frame.Columns.Range && len(t.shown) == 2
 	}
 }
 
@@ -112,7 +113,7 @@ func (t *table) empty() string {
 
 // listed writes an index as a plain list.
 func (o Options) listed(x Index) string {
-	levels := mapped(x.Levels, func(level Level) []Cell { return boxed(level.Column) })
+	levels := mapped(x.Levels, func(level Level) []Cell { return boxed(level.iterated()) })
 	items := levels[0]
 	if x.multi() {
 		items = mapped(transpose(levels), func(row []Cell) Cell { return Cell{Kind: TupleCell, Items: row} })

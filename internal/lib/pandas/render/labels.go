@@ -101,3 +101,11 @@ func (x Index) take(positions []int) Index {
 	})
 	return x
 }
+
+// iterated returns the labels of a level as its tuples hold them.
+func (l Level) iterated() Column {
+	if l.Last != nil && l.Dtype.Kind == Int {
+		refuse("a MultiIndex of integers with missing labels") // hidden rows can turn them into floats
+	}
+	return l.Column
+}

@@ -108,10 +108,7 @@ func (o Options) multiIndex(x Index, rows Window) string {
 	const class = "MultiIndex("
 	s := summary{width: o.summaryWidth(), indent: len(class), rows: rows, onePerLine: true}
 	tuples := transpose(mapped(x.Levels, func(level Level) []string {
-		if level.Last != nil && level.Dtype.Kind == Int {
-			refuse("a MultiIndex of integers with missing labels")
-		}
-		return fixWidth(o.literals(level.Column), padLeft, 0, Unlimited)
+		return fixWidth(o.literals(level.iterated()), padLeft, 0, Unlimited)
 	}))
 	// Inner levels are left out until a tuple fits the line.
 	fit := len(x.Levels)
@@ -136,7 +133,7 @@ type summary struct {
 
 // justify aligns the items unless they all fit one line.
 func (s *summary) justify() {
-	if len(s.items) > 2 && (s.rows.Tail > 0 || width(strings.Join(s.items, ", ")) >= s.width) {
+	if s.rows.Tail > 0 || len(s.items) > 2 && width(strings.Join(s.items, ", ")) >= s.width {
 		s.items = fixWidth(s.items, padLeft, 0, Unlimited)
 	}
 }
