@@ -1,0 +1,234 @@
+// Package pyre runs Python's regular expressions on Go's engine, in time linear
+// in the text. Where the two engines could differ, for a pattern or for one
+// text, it returns an error and no match. Positions are byte offsets.
+package pyre
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skilleffect/skilleffect/internal/lib/pystr"
+)
+
+// Flags are the flags of module re, with its values.
+type Flags int
+
+// The supported flags.
+const (
+	IgnoreCase Flags = 2
+	Multiline  Flags = 8
+	DotAll     Flags = 16
+	Unicode    Flags = 32
+	Verbose    Flags = 64
+	ASCII      Flags = 256
+)
+
+// Mode says where a match must lie.
+type Mode uint8
+
+// The modes, named after the functions of module re.
+const (
+	Search Mode = iota
+	Match
+	FullMatch
+	longest // as Match, preferring length
+	modes
+)
+
+// maxSource bounds a pattern, and so the memory of its compiled forms.
+const maxSource = 16 << 10
+
+// Pattern is a compiled expression. It is not safe for concurrent use.
+type Pattern struct {
+	Source string
+	Flags  Flags
+	// Names has the name of each group from 0, or "" for one that has none.
+	Names []string
+
+	translated                          string
+	looksBack, dollar, boundary, inside bool
+	variants                            [modes][2][2]*regexp.Regexp
+}
+
+// Compile is re.compile. Its error does not tell an invalid pattern from an unsupported one.
+func Compile(source string, flags Flags) (p *Pattern, err error) {
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case refusal:
+			p, err = nil, fmt.Errorf("the pattern %.60q has %s", source, thrown.what)
+		default:
+			panic(thrown)
+		}
+	}()
+	if len(source) > maxSource {
+		refuse("over %d bytes", maxSource)
+	}
+	p = &Pattern{Source: source, Names: []string{""}}
+	reader := translator{rest: source, flags: flags, pattern: p}
+	reader.leadingFlags()
+	p.Flags = reader.flags
+	if p.Flags&^(IgnoreCase|Multiline|DotAll|Unicode|Verbose|ASCII) != 0 || p.Flags&(Unicode|ASCII) == Unicode|ASCII {
+		refuse("the flags %d", p.Flags)
+	}
+	if p.translated, _ = reader.alternatives(); reader.rest != "" {
+		refuse("an unbalanced parenthesis")
+	}
+	if p.Flags&IgnoreCase != 0 && (!pystr.IsASCII(source) && p.foldsOddly(source) || strings.Contains(source, `\u`) || strings.Contains(source, `\U`)) {
+		refuse("letters whose case Go folds differently")
+	}
+	for i, flag := range []Flags{IgnoreCase, Multiline, DotAll} {
+		if p.Flags&flag != 0 {
+			p.translated = "(?" + "ims"[i:i+1] + ")" + p.translated
+		}
+	}
+	if _, err := p.variant(Search, false, false); err != nil {
+		refuse("counts that are out of order or too large")
+	}
+	return p, nil
+}
+
+// Group is the number of the named group, or -1.
+func (p *Pattern) Group(name string) int {
+	for i, known := range p.Names {
+		if known == name && name != "" {
+			return i
+		}
+	}
+	return -1
+}
+
+func (p *Pattern) foldsOddly(s string) bool {
+	return p.Flags&ASCII != 0 || strings.ContainsAny(s, "\u0130\u0131\u0345\u0390\u03b0\u1fd3\u1fe3\ufb05\ufb06")
+}
+
+// variant compiles the form for one mode. A form with context first skips the
+// character before the start, which "^" and "\b" need to see.
+func (p *Pattern) variant(mode Mode, context, lineEnd bool) (*regexp.Regexp, error) {
+	index := func(b bool) int {
+		if b {
+			return 1
+		}
+		return 0
+	}
+	slot := &p.variants[mode][index(context)][index(lineEnd)]
+	if *slot != nil {
+		return *slot, nil
+	}
+	var prefix, suffix string
+	if mode != Search {
+		prefix = `\A`
+	}
+	if context {
+		prefix += `(?s:.)`
+	}
+	if mode == FullMatch {
+		suffix = `\z`
+	}
+	compiled, err := p.compile(prefix, suffix, lineEnd)
+	if err == nil && mode == longest {
+		compiled.Longest()
+	}
+	*slot = compiled
+	return compiled, err
+}
+
+// admit checks that the engines agree on this text. Python's "$" also matches
+// before a final newline; lineEnd says that the text has one, and no other.
+func (p *Pattern) admit(text string) (lineEnd bool, err error) {
+	lineEnd = p.dollar && strings.HasSuffix(text, "\n")
+	switch {
+	case lineEnd && strings.Count(text, "\n") > 1:
+		err = errors.New(`"$" without re.MULTILINE meets several lines and a final newline`)
+	case p.inside && text == "":
+		err = errors.New(`"\B" meets an empty text`)
+	case !p.boundary && p.Flags&IgnoreCase == 0 || pystr.IsASCII(text):
+	case p.boundary && p.Flags&ASCII == 0 && strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && pystr.Alnum(r) }):
+		err = errors.New(`"\b" meets letters outside ASCII`)
+	case p.Flags&IgnoreCase != 0 && p.foldsOddly(text):
+		err = errors.New("re.IGNORECASE meets letters whose case Go folds differently")
+	}
+	return lineEnd, err
+}
+
+func (p *Pattern) find(text string, from int, mode Mode, lineEnd bool) ([]int, error) {
+	context := p.looksBack && from > 0
+	if context {
+		_, size := utf8.DecodeLastRuneInString(text[:from])
+		from -= size
+	}
+	compiled, err := p.variant(mode, context, lineEnd)
+	if err != nil {
+		return nil, err
+	}
+	spans := compiled.FindStringSubmatchIndex(text[from:])
+	if spans == nil {
+		return nil, nil
+	}
+	for i, at := range spans {
+		if at >= 0 {
+			spans[i] += from
+		}
+	}
+	return spans[2:], nil
+}
+
+// Find returns the start and end of each group, -1 for one that took no part,
+// or nil if there is no match.
+func (p *Pattern) Find(text string, mode Mode) ([]int, error) {
+	lineEnd, err := p.admit(text)
+	if err != nil {
+		return nil, err
+	}
+	return p.find(text, 0, mode, lineEnd)
+}
+
+// Scan returns a function that gives the next match of re.finditer, as Find does.
+func (p *Pattern) Scan(text string) func() ([]int, error) {
+	lineEnd, err := p.admit(text)
+	from, wasEmpty := 0, false
+	return func() ([]int, error) {
+		if err != nil {
+			return nil, err
+		}
+		if wasEmpty {
+			if from == len(text) {
+				return nil, nil
+			}
+			// Python now takes a longer match at the same place, which Go cannot rank.
+			if spans, _ := p.find(text, from, longest, lineEnd); spans == nil || spans[1] > from {
+				return nil, errors.New("the pattern prefers an empty match to a longer one")
+			}
+			_, size := utf8.DecodeRuneInString(text[from:])
+			from, wasEmpty = from+size, false
+		}
+		spans, err := p.find(text, from, Search, lineEnd)
+		if spans != nil {
+			from, wasEmpty = spans[1], spans[0] == spans[1]
+		}
+		return spans, err
+	}
+}
+
+// Replace is re.subn with a function, for at most limit matches unless that is zero.
+func (p *Pattern) Replace(text string, limit int, replacement func(spans []int) string) (string, int, error) {
+	var out strings.Builder
+	next, done, count := p.Scan(text), 0, 0
+	for ; limit == 0 || count < limit; count++ {
+		spans, err := next()
+		if err != nil {
+			return "", 0, err
+		}
+		if spans == nil {
+			break
+		}
+		out.WriteString(text[done:spans[0]])
+		out.WriteString(replacement(spans))
+		done = spans[1]
+	}
+	out.WriteString(text[done:])
+	return out.String(), count, nil
+}
