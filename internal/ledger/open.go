@@ -1,0 +1,94 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// Open connects to the Redis or Valkey server at a redis:// or rediss:// URL
+// and checks the settings that the ledger relies on.
+func Open(ctx context.Context, address string, config Config) (*Ledger, error) {
+	options, err := redis.ParseURL(address)
+	if parse := (*url.Error)(nil); errors.As(err, &parse) {
+		err = errors.New("it is not a URL") // url.Error would quote the password
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the Redis address must look like redis://HOST:6379: %w", err)
+	}
+	l, err := connect(ctx, options, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.checkSettings(ctx); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// Embed runs the same scripts on a server inside this process. Its leases end
+// with the process, as the jobs that hold them do.
+func Embed(ctx context.Context, config Config) (*Ledger, error) {
+	server, password := miniredis.NewMiniRedis(), rand.Text()
+	server.RequireAuth(password) // it listens on loopback, where other users can reach it
+	if err := server.Start(); err != nil {
+		return nil, fmt.Errorf("starting the embedded ledger: %w", err)
+	}
+	l, err := connect(ctx, &redis.Options{Addr: server.Addr(), Password: password}, config)
+	if err != nil {
+		server.Close()
+		return nil, err
+	}
+	l.stop = server.Close
+	return l, nil
+}
+
+func connect(ctx context.Context, options *redis.Options, config Config) (*Ledger, error) {
+	options.ContextTimeoutEnabled = true
+	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	client := redis.NewClient(options)
+	l, err := newLedger(client, config)
+	if err == nil {
+		_, err = l.Leased(ctx)
+	}
+	if err != nil {
+		client.Close()
+		return nil, fmt.Errorf("using Redis at %s: %w", options.Addr, err)
+	}
+	return l, nil
+}
+
+// checkSettings reads INFO, because hosted servers refuse CONFIG.
+func (l *Ledger) checkSettings(ctx context.Context) error {
+	info := l.client.InfoMap(ctx)
+	if err := info.Err(); err != nil {
+		return fmt.Errorf("reading the settings of Redis: %w", err)
+	}
+	if policy := info.Item("Memory", "maxmemory_policy"); policy != "" && policy != "noeviction" {
+		return fmt.Errorf("with maxmemory-policy %s Redis may drop leases; set it to noeviction", policy)
+	}
+	if info.Item("Persistence", "aof_enabled") == "0" {
+		slog.WarnContext(ctx, "Redis has appendonly off: its restart will stop and repeat every running job")
+	}
+	return nil
+}
+
+// Close ends the connection, and the server if it is embedded.
+func (l *Ledger) Close() {
+	l.changes.mu.Lock()
+	subscription := l.changes.subscription
+	l.changes.mu.Unlock()
+	if subscription != nil {
+		subscription.Close()
+	}
+	l.client.Close()
+	l.stop()
+}

@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// changes passes the scripts' wake-ups to this process's waiters.
+type changes struct {
+	mu           sync.Mutex
+	subscription *redis.PubSub
+	next         chan struct{}
+}
+
+// nextChange returns a channel that closes when room may have appeared.
+func (l *Ledger) nextChange(ctx context.Context) <-chan struct{} {
+	c := &l.changes
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.subscription == nil {
+		c.subscription = l.client.Subscribe(context.WithoutCancel(ctx), l.keys[0])
+		c.next = make(chan struct{})
+		// Each (re)subscription wakes too, in place of what was missed before it.
+		events := c.subscription.ChannelWithSubscriptions()
+		go func() {
+			for range events {
+				c.mu.Lock()
+				close(c.next)
+				c.next = make(chan struct{})
+				c.mu.Unlock()
+			}
+		}()
+	}
+	return c.next
+}
+
+// Acquire waits in line until the demand is granted or ctx ends.
+func (l *Ledger) Acquire(ctx context.Context, d Demand) (job.Lease, error) {
+	// Expiry wakes nobody, and the place in line must be renewed.
+	tick := time.NewTicker(l.config.Term / 10)
+	defer tick.Stop()
+	for ctx.Err() == nil {
+		changed := l.nextChange(ctx)
+		// A grant whose reply was cut off would idle its bytes for a term.
+		lease, err := l.TryAcquire(context.WithoutCancel(ctx), d)
+		if !errors.Is(err, ErrWait) {
+			return lease, err
+		}
+		select {
+		case <-changed:
+		case <-tick.C:
+		case <-ctx.Done():
+		}
+	}
+	err := l.do(context.WithoutCancel(ctx), "withdraw", request{Lease: job.Lease{ID: d.ID}})
+	return job.Lease{}, errors.Join(context.Cause(ctx), err)
+}
+
+// Hold renews a lease that was claimed at the given time, until stop is called.
+// The context it returns ends with ErrLost before the lease can lapse, whether
+// the ledger says so or cannot be reached.
+func (l *Ledger) Hold(ctx context.Context, lease job.Lease, claimed time.Time) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	step := l.config.Term / 5
+	safe := l.config.Term - step
+	lapse := time.AfterFunc(time.Until(claimed.Add(safe)), func() { cancel(ErrLost) })
+	go func() {
+		defer lapse.Stop()
+		tick := time.NewTicker(step)
+		defer tick.Stop()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-tick.C:
+			}
+			sent := time.Now()
+			if err := l.Renew(ctx, lease); err == nil {
+				lapse.Reset(time.Until(sent.Add(safe)))
+			} else if errors.Is(err, ErrLost) {
+				cancel(ErrLost)
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

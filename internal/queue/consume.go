@@ -1,0 +1,252 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/store"
+	"github.com/skilleffect/skilleffect/internal/telemetry"
+)
+
+// maxBodyBytes limits one stored body, and the sum of those in handlers' hands.
+const maxBodyBytes = 8 * job.MaxProposalBytes
+
+// ErrLater has a message delivered again soon, to any consumer, with nothing logged.
+var ErrLater = errors.New("not now")
+
+// A Handler does one stage's work on a message. An error has the message
+// delivered again, except that a *job.Decline becomes the job's verdict. Its
+// context outlives the consumer's, so that work in hand can finish.
+type Handler[T any] func(context.Context, *T) error
+
+// Submission is a proposal as it arrived.
+type Submission struct {
+	Job  job.Origin
+	Body []byte
+}
+
+// ConsumeProposals handles new jobs, any number at once, until ctx ends and the handlers return.
+func (q *Queue) ConsumeProposals(ctx context.Context, handle Handler[Submission]) error {
+	return q.consume(ctx, proposals, maxWaiting, func(ctx context.Context, origin *job.Origin, body []byte) error {
+		origin.ProposalDigest = job.DigestOf(body)
+		return handle(ctx, &Submission{*origin, body})
+	})
+}
+
+// ConsumeReturned is ConsumeProposals for the orders that need another lease.
+func (q *Queue) ConsumeReturned(ctx context.Context, handle Handler[job.Order]) error {
+	return q.consume(ctx, returned, maxWaiting, decoded(handle))
+}
+
+// ConsumeAdmitted handles leased orders, taking one for each free slot.
+func (q *Queue) ConsumeAdmitted(ctx context.Context, slots int, handle Handler[job.Order]) error {
+	return q.consume(ctx, admitted, slots, decoded(handle))
+}
+
+// ConsumeStaged handles the jobs that await their verdict, taking one for each free slot.
+func (q *Queue) ConsumeStaged(ctx context.Context, slots int, handle Handler[job.Staged]) error {
+	return q.consume(ctx, staged, slots, decoded(handle))
+}
+
+// rawHandler completes origin as it learns more of the job.
+type rawHandler func(ctx context.Context, origin *job.Origin, body []byte) error
+
+func decoded[T any](handle Handler[T]) rawHandler {
+	return func(ctx context.Context, origin *job.Origin, body []byte) error {
+		var head struct {
+			Version int        `json:"version"`
+			Job     job.Origin `json:"job"`
+		}
+		message := new(T)
+		err := json.Unmarshal(body, &head)
+		if head.Version > job.Version { // during an upgrade, a newer process will take it
+			return fmt.Errorf("the message has version %d, and this build knows %d", head.Version, job.Version)
+		}
+		if err == nil && head.Job.Ref != origin.Ref {
+			err = errors.New("its subject and body name different jobs")
+		}
+		if err == nil {
+			*origin, err = head.Job, json.Unmarshal(body, message)
+		}
+		if err != nil {
+			return job.Declinef(job.Failed, job.CodeInternal, "a message between the stages is damaged: %v", err)
+		}
+		return handle(ctx, message)
+	}
+}
+
+// A loop is one lane's consumer in this process.
+type loop struct {
+	*Queue
+	lane   lane
+	handle rawHandler
+	held   *semaphore.Weighted // the bytes of stored bodies in its handlers' hands
+}
+
+func (q *Queue) consume(ctx context.Context, l lane, slots int, handle rawHandler) error {
+	consumer, err := q.consumer(context.WithoutCancel(ctx), l)
+	if err != nil {
+		return fmt.Errorf("consuming %s: %w", l.stream(), err)
+	}
+	lp := loop{q, l, handle, semaphore.NewWeighted(maxBodyBytes)}
+	var handlers sync.WaitGroup
+	defer handlers.Wait()
+	busy := make(chan struct{}, slots)
+	for ctx.Err() == nil {
+		select {
+		case busy <- struct{}{}:
+		case <-ctx.Done():
+			return nil
+		}
+		message := q.pull(ctx, l, consumer)
+		if message == nil {
+			<-busy
+			continue
+		}
+		handlers.Go(func() {
+			lp.settle(context.WithoutCancel(ctx), message)
+			<-busy
+		})
+	}
+	return nil
+}
+
+// pull takes one message, since a prefetched one would time out while it waits for a slot.
+func (q *Queue) pull(ctx context.Context, l lane, consumer jetstream.Consumer) jetstream.Msg {
+	request, cancel := context.WithTimeout(ctx, ackWait) // a request does not survive its server
+	defer cancel()
+	message, err := consumer.Next(jetstream.FetchContext(request))
+	if err == nil || request.Err() != nil || errors.Is(err, nats.ErrTimeout) {
+		return message
+	}
+	slog.WarnContext(ctx, "cannot take messages", "stream", l.stream(), "error", err)
+	select {
+	case <-time.After(time.Second):
+		if q.ensureStreams(request) == nil { // the server may have come back empty
+			_, _ = q.consumer(request, l)
+		}
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+// settle handles a message, keeping it from other consumers meanwhile. A lost
+// acknowledgement only repeats the work, so those errors are ignored.
+func (lp loop) settle(ctx context.Context, message jetstream.Msg) {
+	delivery, err := message.Metadata()
+	if err != nil {
+		return
+	}
+	done := make(chan struct{})
+	defer close(done)
+	go func() {
+		tick := time.NewTicker(ackWait / 3)
+		defer tick.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-tick.C:
+				_ = message.InProgress()
+			}
+		}
+	}()
+
+	origin, unnamed := identify(message, delivery)
+	ctx, span := telemetry.Start(telemetry.Extract(ctx, message.Headers()), "process "+string(lp.lane), origin.Ref)
+	if err = unnamed; err == nil {
+		err = lp.open(ctx, message, &origin)
+	}
+	if decline := (*job.Decline)(nil); errors.As(err, &decline) {
+		err = lp.Decline(ctx, origin, lp.lane.reader(), decline)
+	}
+	span.End(err)
+	if err == nil {
+		_ = message.Ack()
+		return
+	}
+	delay := 50 * time.Millisecond
+	if !errors.Is(err, ErrLater) {
+		delay <<= min(delivery.NumDelivered, 6)
+		slog.WarnContext(ctx, "will try again", "job", origin.Ref, "stream", lp.lane.stream(), "error", err)
+	}
+	_ = message.NakWithDelay(delay)
+}
+
+func (l lane) reader() job.Stage {
+	switch l {
+	case admitted:
+		return job.StageWorker
+	case staged:
+		return job.StagePublisher
+	default:
+		return job.StageAdmitter
+	}
+}
+
+// identify names a message's job. One that lacks a usable name is given
+// another, the same on each delivery, to be rejected under.
+func identify(message jetstream.Msg, delivery *jetstream.MsgMetadata) (job.Origin, error) {
+	subject := message.Subject()
+	origin := job.Origin{SubmittedAt: delivery.Timestamp.UTC()}
+	origin.Tenant, origin.ID = subject[strings.LastIndexByte(subject, '.')+1:], message.Headers().Get(HeaderJob)
+	err := origin.Validate()
+	if err == nil {
+		return origin, nil
+	}
+	origin.ID = fmt.Sprintf("unnamed-%d-%d", delivery.Sequence.Stream, delivery.Timestamp.UnixNano())
+	if origin.Validate() != nil {
+		origin.Tenant = "unnamed"
+	}
+	return origin, job.Declinef(job.Rejected, job.CodeMalformed, "%v", err).
+		WithHint("publish to " + proposals.subject("TENANT") + " with the job id in the header " + HeaderJob)
+}
+
+// open finds a message's body and handles it.
+func (lp loop) open(ctx context.Context, message jetstream.Msg, origin *job.Origin) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // or its next delivery would end the next process too
+			slog.ErrorContext(ctx, "a stage panicked", "job", origin.Ref, "panic", cause, "stack", string(debug.Stack()))
+			err = job.Declinef(job.Failed, job.CodeInternal, "a stage of the server failed on this job: %v", cause)
+		}
+	}()
+	digest := message.Headers().Get(headerBody)
+	if digest == "" {
+		return lp.handle(ctx, origin, message.Data())
+	}
+	if err := job.ValidateDigest(digest); err != nil {
+		return job.Declinef(job.Rejected, job.CodeMalformed, "the header %s: %v", headerBody, err)
+	}
+	key := store.MessageKey(origin.Ref, digest)
+	info, err := lp.store.Stat(ctx, key)
+	if errors.Is(err, fs.ErrNotExist) { // it goes when the job has its verdict, which then stands
+		return job.Declinef(job.Failed, job.CodeInfrastructure, "the body of the job's message is not in the store")
+	} else if err != nil {
+		return err
+	}
+	if info.Size > maxBodyBytes {
+		return job.Declinef(job.Rejected, job.CodeLimit, "the job's message has %d bytes, and the limit is %d", info.Size, maxBodyBytes)
+	}
+	if !lp.held.TryAcquire(info.Size) {
+		return errors.New("too many large messages are in hand")
+	}
+	defer lp.held.Release(info.Size)
+	body, err := store.ReadAll(ctx, lp.store, key, info.Size)
+	if err != nil {
+		return err
+	}
+	return lp.handle(ctx, origin, body)
+}

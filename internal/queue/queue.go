@@ -1,0 +1,93 @@
+// Package queue carries jobs between the stages on NATS JetStream. A message
+// that was accepted is delivered until a handler returns without an error, so
+// handlers must be safe to repeat. A full queue refuses the sender and drops nothing.
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skilleffect/skilleffect/internal/store"
+)
+
+// Queue is a connection to the fleet's streams. It is safe for concurrent use.
+type Queue struct {
+	conn      *nats.Conn
+	jetstream jetstream.JetStream
+	store     store.Store // holds manifests, and bodies too large for a message
+	stop      func()      // ends an embedded server
+}
+
+// Connect joins the NATS servers at comma-separated URLs, and makes the streams that are missing.
+func Connect(ctx context.Context, urls string, objects store.Store) (*Queue, error) {
+	return connect(ctx, urls, objects)
+}
+
+// Embed runs a server inside this process, with no socket and its streams in dir.
+func Embed(ctx context.Context, dir string, objects store.Store) (*Queue, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	embedded, err := server.NewServer(&server.Options{
+		DontListen: true, NoSigs: true, NoLog: true,
+		JetStream: true, StoreDir: dir, SyncAlways: true,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("starting the embedded queue: %w", err)
+	}
+	stop := func() {
+		embedded.Shutdown()
+		embedded.WaitForShutdown()
+	}
+	embedded.Start()
+	if !embedded.JetStreamEnabled() || !embedded.ReadyForConnections(time.Minute) {
+		stop()
+		return nil, fmt.Errorf("the embedded queue could not start in %s", dir)
+	}
+	q, err := connect(ctx, "", objects, nats.InProcessServer(embedded))
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	q.stop = stop
+	return q, nil
+}
+
+func connect(ctx context.Context, urls string, objects store.Store, options ...nats.Option) (*Queue, error) {
+	options = append(options, nats.Name("skilleffect"), nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond))
+	conn, err := nats.Connect(urls, options...)
+	if errors.As(err, new(*url.Error)) { // it would quote the password
+		return nil, errors.New("the NATS address must look like nats://HOST:4222")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connecting to NATS: %w", err)
+	}
+	q := &Queue{conn: conn, store: objects, stop: func() {}}
+	if q.jetstream, err = jetstream.New(conn); err == nil {
+		err = q.ensureStreams(ctx)
+	}
+	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
+		err = fmt.Errorf("%w; start nats-server with --jetstream", err)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return q, nil
+}
+
+// Close sends the acknowledgements that are left and ends the connection.
+func (q *Queue) Close() {
+	_ = q.conn.FlushTimeout(time.Second) // what is not acknowledged is delivered again
+	q.conn.Close()
+	q.stop()
+}

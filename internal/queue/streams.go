@@ -1,0 +1,109 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// A lane is one stream. Its subjects are skilleffect.LANE.TENANT, so that NATS
+// permissions can tie a client to its tenant, and a tenant's backlog has its own limit.
+type lane string
+
+const (
+	proposals lane = "proposals" // job.Proposal, from submitters to admitters
+	returned  lane = "returned"  // job.Order with no lease, from workers to admitters
+	admitted  lane = "admitted"  // job.Order with a lease, to workers
+	staged    lane = "staged"    // job.Staged, to publishers
+	verdicts  lane = "verdicts"  // job.Verdict; its subjects end in the job id
+)
+
+// Headers of a message.
+const (
+	// HeaderJob holds the job id.
+	HeaderJob = "Skilleffect-Job"
+	// headerBody holds the digest of a body that is in the store.
+	headerBody = "Skilleffect-Body"
+)
+
+// Limits of new streams. An operator may change them on the server.
+const (
+	maxWaiting          = 20_000
+	maxWaitingPerTenant = 5_000
+	maxWaitingBytes     = 256 << 20
+	maxVerdictBytes     = 128 << 20
+	maxVerdictAge       = 24 * time.Hour
+)
+
+// ackWait is how long a silent consumer keeps a message.
+const ackWait = 5 * time.Second
+
+func (l lane) stream() string { return "SKILLEFFECT_" + strings.ToUpper(string(l)) }
+
+func (l lane) subject(tail string) string { return "skilleffect." + string(l) + "." + tail }
+
+func verdictSubject(ref job.Ref) string { return verdicts.subject(ref.Tenant + "." + ref.ID) }
+
+func (l lane) config(replicas int) jetstream.StreamConfig {
+	config := jetstream.StreamConfig{
+		Name: l.stream(), Subjects: []string{l.subject("*")}, Replicas: replicas,
+		Storage: jetstream.FileStorage, Retention: jetstream.WorkQueuePolicy, Discard: jetstream.DiscardNew,
+	}
+	switch l {
+	case proposals: // only the entrance is limited: a job that got in is never refused later
+		config.MaxMsgs, config.MaxBytes = maxWaiting, maxWaitingBytes
+		config.MaxMsgsPerSubject, config.DiscardNewPerSubject = maxWaitingPerTenant, true
+	case verdicts: // copies of the manifests, so old ones may go
+		config.Subjects = []string{l.subject("*.*")}
+		config.Retention, config.Discard, config.AllowDirect = jetstream.LimitsPolicy, jetstream.DiscardOld, true
+		config.MaxMsgsPerSubject, config.MaxBytes, config.MaxAge = 1, maxVerdictBytes, maxVerdictAge
+	}
+	return config
+}
+
+func (q *Queue) ensureStreams(ctx context.Context) error {
+	replicas := 1
+	if q.conn.ConnectedClusterName() != "" {
+		replicas = 3
+	}
+	for _, l := range []lane{proposals, returned, admitted, staged, verdicts} {
+		stream, err := q.jetstream.Stream(ctx, l.stream())
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			stream, err = q.jetstream.CreateStream(ctx, l.config(replicas))
+		}
+		if err == nil && l != verdicts {
+			err = keepsJobs(stream.CachedInfo().Config)
+		}
+		if err != nil {
+			return fmt.Errorf("the stream %s: %w", l.stream(), err)
+		}
+	}
+	return nil
+}
+
+func keepsJobs(config jetstream.StreamConfig) error {
+	switch {
+	case config.Retention != jetstream.WorkQueuePolicy:
+		return errors.New("its retention must be workqueue")
+	case config.Storage != jetstream.FileStorage:
+		return errors.New("it would lose jobs on a restart; its storage must be file")
+	case config.Discard != jetstream.DiscardNew, config.MaxMsgsPerSubject > 0 && !config.DiscardNewPerSubject:
+		return errors.New("it would drop waiting jobs when full; it must discard new messages, per subject too")
+	case config.MaxAge != 0:
+		return errors.New("it would drop waiting jobs as they age; its max_age must be 0")
+	}
+	return nil
+}
+
+func (q *Queue) consumer(ctx context.Context, l lane) (jetstream.Consumer, error) {
+	// Waiting is not failing, so neither deliveries nor pending messages are limited.
+	return q.jetstream.CreateOrUpdateConsumer(ctx, l.stream(), jetstream.ConsumerConfig{
+		Durable: string(l), AckPolicy: jetstream.AckExplicitPolicy, AckWait: ackWait, MaxDeliver: -1, MaxAckPending: -1,
+	})
+}

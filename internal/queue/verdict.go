@@ -1,0 +1,99 @@
+package queue
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/store"
+)
+
+// ErrDecided ends the work on a job that has its verdict, as a cancelled one does.
+var ErrDecided = errors.New("the job already has its verdict")
+
+// Decline asks the publishers to end a job without a result.
+func (q *Queue) Decline(ctx context.Context, origin job.Origin, by job.Stage, decline *job.Decline) error {
+	return q.Stage(ctx, job.Staged{Job: origin, Declined: &job.Report{
+		Version: job.Version, Outcome: decline.Outcome, DecidedBy: by,
+		Relations: []string{}, Diagnostics: append([]job.Diagnostic{}, decline.Diagnostics...),
+	}})
+}
+
+// Announce publishes a job's verdict as the store has it. One that is too
+// large for a message is announced by an empty message.
+func (q *Queue) Announce(ctx context.Context, ref job.Ref) error {
+	verdict, err := store.ReadVerdict(ctx, q.store, ref)
+	if err != nil {
+		return err
+	}
+	body, err := json.Marshal(verdict)
+	if err != nil {
+		return err
+	}
+	if !q.fits(body) {
+		body = nil
+	}
+	return q.publish(ctx, &nats.Msg{Subject: verdictSubject(ref), Header: nats.Header{HeaderJob: {ref.ID}}, Data: body})
+}
+
+// UntilDecided returns a context that ends with ErrDecided when the job's
+// verdict is announced. If the job has its verdict already, that is the error.
+func (q *Queue) UntilDecided(ctx context.Context, ref job.Ref) (_ context.Context, stop func(), err error) {
+	watched, cancel := context.WithCancelCause(ctx)
+	subscription, err := q.conn.Subscribe(verdictSubject(ref), func(*nats.Msg) { cancel(ErrDecided) })
+	stop = func() {
+		_ = subscription.Unsubscribe()
+		cancel(nil)
+	}
+	var decided bool
+	if err == nil {
+		decided, err = store.Decided(ctx, q.store, ref)
+	}
+	if decided {
+		err = ErrDecided
+	}
+	if err != nil {
+		stop()
+		return nil, nil, err
+	}
+	return watched, stop, nil
+}
+
+// Await returns a job's verdict as soon as there is one. If first is not nil,
+// it is called once announcements can no longer be missed.
+func (q *Queue) Await(ctx context.Context, ref job.Ref, first func() error) (*job.Verdict, error) {
+	if err := ref.Validate(); err != nil {
+		return nil, err
+	}
+	announcements := make(chan *nats.Msg, 4)
+	subscription, err := q.conn.ChanSubscribe(verdictSubject(ref), announcements)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = subscription.Unsubscribe() }()
+	// An announcement can fall into a reconnection, and the manifest cannot.
+	tick := time.NewTicker(2 * time.Second)
+	defer tick.Stop()
+	for {
+		verdict, err := store.ReadVerdict(context.WithoutCancel(ctx), q.store, ref)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return verdict, err
+		}
+		if first != nil {
+			if err, first = first(), nil; err != nil {
+				return nil, err
+			}
+		}
+		select {
+		case <-announcements:
+		case <-tick.C:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
