@@ -69,7 +69,7 @@ type (
 	Ellipsis struct{}
 	// Surrogates is the value of a str literal that UTF-8 cannot hold, such as "\ud800".
 	Surrogates []rune
-	// NamedEscapes is the value of a str literal with a \N{...} whose name is not known here.
+	// NamedEscapes stands for a str literal with a \N{name}, which is not looked up.
 	// It holds that name.
 	NamedEscapes string
 )
