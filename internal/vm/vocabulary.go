@@ -36,6 +36,9 @@ type Member struct {
 	// Returns is the kind of the result, or nil if it varies.
 	Returns *Type
 	Effect  Effect
+	// Static marks a class's member that takes no instance, such as dict.fromkeys.
+	// Its self is the class.
+	Static bool
 
 	Call  func(t *Thread, args Args) Value
 	Get   func(t *Thread, self Value) Value
@@ -62,23 +65,3 @@ const (
 	// Opens members read or write, according to their "mode" parameter.
 	Opens
 )
-
-// Args holds a call's arguments, bound to the member's Params.
-type Args struct {
-	// Self is a method's receiver.
-	Self Value
-	// At has one entry for each named parameter, nil where none was passed.
-	At []Value
-	// Rest and Keywords are *args and **kwargs.
-	Rest     []Value
-	Keywords []Keyword
-}
-
-// Keyword is one name=value argument.
-type Keyword struct {
-	Name  string
-	Value Value
-}
-
-// Thread is one run of a program.
-type Thread struct{}

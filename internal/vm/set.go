@@ -1,0 +1,137 @@
+package vm
+
+import (
+	"iter"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// Set is a set or a frozenset. The zero value is an empty set. CPython's order
+// is not reproduced, so Iterate abstains on a set of two or more.
+type Set struct {
+	Frozen bool
+	table  Dict
+}
+
+// NewSet returns set(iterable), or an empty set if iterable is nil.
+func NewSet(t *Thread, iterable Value) *Set {
+	s := new(Set)
+	if iterable != nil {
+		s.Update(t, iterable)
+	}
+	return s
+}
+
+// Type implements Value.
+func (s *Set) Type() *Type {
+	if s.Frozen {
+		return FrozenSetType
+	}
+	return SetType
+}
+
+// Len is the number of elements.
+func (s *Set) Len() int { return s.table.size }
+
+// Add inserts v.
+func (s *Set) Add(t *Thread, v Value) { s.table.Set(t, v, None) }
+
+// Update inserts the elements of an iterable.
+func (s *Set) Update(t *Thread, iterable Value) {
+	for v := range IterateUnordered(t, iterable) {
+		s.Add(t, v)
+	}
+}
+
+// lookupKey lets a set be looked for as the frozenset it equals, as in CPython.
+func lookupKey(v Value) Value {
+	if s, ok := v.(*Set); ok && !s.Frozen {
+		return &Set{true, s.table}
+	}
+	return v
+}
+
+// Has is "v in s".
+func (s *Set) Has(t *Thread, v Value) bool { return s.table.Get(t, lookupKey(v)) != nil }
+
+// Discard removes v and reports whether it was there.
+func (s *Set) Discard(t *Thread, v Value) bool { return s.table.Delete(t, lookupKey(v)) != nil }
+
+// Clear removes every element.
+func (s *Set) Clear() { s.table.Clear() }
+
+// Copy returns a set of the same class and elements.
+func (s *Set) Copy(t *Thread) *Set { return &Set{s.Frozen, *s.table.Copy(t)} }
+
+// All yields the elements in an order that must not reach the output.
+func (s *Set) All() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for v := range s.table.All() {
+			if !yield(v) {
+				return
+			}
+		}
+	}
+}
+
+// SubsetOf is s <= other.
+func (s *Set) SubsetOf(t *Thread, other *Set) bool {
+	if s.Len() > other.Len() {
+		return false
+	}
+	for v := range s.All() {
+		if !other.Has(t, v) {
+			return false
+		}
+	}
+	return true
+}
+
+// Combine returns s op other as a new set of s's class, for Or, And, Sub and Xor.
+func (s *Set) Combine(t *Thread, op Op, other *Set) *Set {
+	if op != And {
+		result := s.Copy(t)
+		result.CombineInPlace(t, op, other)
+		return result
+	}
+	// Of two equal elements, such as 1 and 1.0, CPython keeps the smaller set's.
+	result, walked, probed := &Set{Frozen: s.Frozen}, other, s
+	if other.Len() > s.Len() {
+		walked, probed = s, other
+	}
+	for v := range walked.All() {
+		if probed.Has(t, v) {
+			result.Add(t, v)
+		}
+	}
+	return result
+}
+
+// CombineInPlace is s op= other.
+func (s *Set) CombineInPlace(t *Thread, op Op, other *Set) {
+	if op == And {
+		changes := s.table.changes
+		s.table = s.Combine(t, And, other).table
+		s.table.changes = changes + 1
+		return
+	}
+	if other == s {
+		other = s.Copy(t)
+	}
+	for v := range other.All() {
+		if op == Or || !s.Discard(t, v) && op == Xor {
+			s.Add(t, v)
+		}
+	}
+}
+
+func (s *Set) iterator() Iterator {
+	it := s.table.iterator(DictKeysType)
+	it.resized = "Set changed size during iteration"
+	return it
+}
+
+// AbstainOrder abstains because the order of a set would show.
+func (t *Thread) AbstainOrder() Value {
+	return t.AbstainCode(job.CodeUnspecifiedOrder, "use sorted(...) on the set", "the order of a set could reach the output, and CPython does not fix it")
+}

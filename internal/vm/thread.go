@@ -1,0 +1,208 @@
+package vm
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/fileio"
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/syntax"
+)
+
+// Env is all that a run can see and change.
+type Env struct {
+	Program *ir.Program
+	Library *Library
+	// Inputs holds Program.Inputs. Its files implement io.ReaderAt.
+	Inputs  fs.FS
+	Staging Staging
+	// Scratch takes what the engine spills. It may be nil, and then nothing spills.
+	Scratch *fileio.Scratch
+	// Progress, if set, hears how many bytes of a scan are done. It may be called from any goroutine.
+	Progress func(done, total int64)
+}
+
+// Staging holds a run's output until it is published. Its owner, not Run,
+// fills in the artifacts of the result.
+type Staging interface {
+	Stdout() io.Writer
+	// Create starts an output, or starts it again. Run closes what the program left open.
+	Create(path string) (io.WriteCloser, error)
+	// Reset discards everything, for a restart.
+	Reset() error
+}
+
+// Thread is one run of a program, from its first line. Only one goroutine may use it at a time.
+type Thread struct {
+	env *Env
+	ctx context.Context
+
+	place
+	callers []place
+	// base is the state that the running generator was resumed in.
+	base     depths
+	nesting  int
+	trying   int
+	handling *Exception
+	// unorderedDepth is positive while code runs for each element of a set.
+	unorderedDepth int
+
+	ticks          int
+	heap           heapGauge
+	recursionLimit int
+	wroteDeep      bool
+
+	globals    []Value
+	frames     []*frame
+	coroutines coroutines
+	texts      [4]characterIndex
+	nextText   int
+	growing    []byte
+
+	stdout   *bufio.Writer
+	outputs  []*output
+	learned  map[any]any
+	locals   map[any]any
+	deferred []func()
+	scans    map[int]*job.ScanWitness
+	engine   engineSlot
+}
+
+// place is a position in a running function.
+type place struct {
+	pos  syntax.Pos
+	code *code
+	// stack estimates, in nested nodes, the Go stack of this call and its callers.
+	stack int
+}
+
+type depths struct{ callers, nesting int }
+
+func newThread(ctx context.Context, env *Env, learned map[any]any) *Thread {
+	return &Thread{env: env, ctx: ctx, learned: learned, locals: map[any]any{}, recursionLimit: 1000, ticks: ticksPerPoll}
+}
+
+// Env is the run's environment.
+func (t *Thread) Env() *Env { return t.env }
+
+// Context ends at the time limit.
+func (t *Thread) Context() context.Context { return t.ctx }
+
+// Program is the checked program.
+func (t *Thread) Program() *ir.Program { return t.env.Program }
+
+// Library holds the audited names.
+func (t *Thread) Library() *Library { return t.env.Library }
+
+// Inputs holds the files that the program may read.
+func (t *Thread) Inputs() fs.FS { return t.env.Inputs }
+
+// Position is where the expression being evaluated starts.
+func (t *Thread) Position() syntax.Pos { return t.pos }
+
+// Stdout is the program's standard output. It is buffered.
+func (t *Thread) Stdout() *bufio.Writer {
+	t.Effect()
+	t.wroteDeep = t.wroteDeep || len(t.callers) > t.recursionLimit-100
+	if t.stdout == nil {
+		t.stdout = bufio.NewWriterSize(t.staging().Stdout(), 16<<10)
+	}
+	return t.stdout
+}
+
+// Print writes to standard output.
+func (t *Thread) Print(text string) {
+	_, err := t.Stdout().WriteString(text)
+	t.Check(err)
+}
+
+// Effect abstains if it is reached once for each element of a set, in an order that could then show.
+func (t *Thread) Effect() {
+	if t.unorderedDepth > 0 {
+		t.AbstainOrder()
+	}
+}
+
+func (t *Thread) staging() Staging {
+	if t.env.Staging == nil {
+		t.Abstain("nothing can be written here")
+	}
+	return t.env.Staging
+}
+
+type output struct {
+	io.WriteCloser
+	closed bool
+}
+
+func (o *output) Close() error {
+	if o.closed {
+		return nil
+	}
+	o.closed = true
+	return o.WriteCloser.Close()
+}
+
+// Create starts one of the program's outputs, and abstains on any other path.
+// The file is not buffered, and closing it twice is harmless.
+func (t *Thread) Create(name string) io.WriteCloser {
+	t.Effect()
+	name = path.Clean(name)
+	if !slices.Contains(t.env.Program.Outputs, name) {
+		t.AbstainCode(job.CodeUnboundedPath, "write to a path that is a constant or an argument", "%q is not among the outputs that were checked", name)
+	}
+	file, err := t.staging().Create(name)
+	t.Check(err)
+	t.outputs = append(slices.DeleteFunc(t.outputs, func(o *output) bool { return o.closed }), &output{WriteCloser: file})
+	return t.outputs[len(t.outputs)-1]
+}
+
+// Learned returns what Learn stored under key, before or after a restart, or nil.
+func (t *Thread) Learned(key any) any { return t.learned[key] }
+
+// Learn stores a fact that outlives restarts. Keys are as for context.WithValue.
+func (t *Thread) Learn(key, fact any) { t.learned[key] = fact }
+
+// Local returns a library's state under key, made on first use and dropped by a restart.
+func Local[T any](t *Thread, key any, create func() T) T {
+	state, ok := t.locals[key].(T)
+	if !ok {
+		state = create()
+		t.locals[key] = state
+	}
+	return state
+}
+
+// Defer registers a validation or a flush. They run in order when the program ends,
+// normally or by an exception, and may raise, restart or stop. A stop skips them.
+func (t *Thread) Defer(f func()) { t.deferred = append(t.deferred, f) }
+
+// FindScan returns the index in Program.Scans of the checked scan for a read, and abstains if there is none.
+func (t *Thread) FindScan(call, name string, options json.RawMessage) int {
+	index := slices.IndexFunc(t.env.Program.Scans, func(scan ir.Scan) bool {
+		return scan.Call == call && scan.Path == name && bytes.Equal(scan.Options, options)
+	})
+	if index < 0 {
+		t.AbstainCode(job.CodeUnboundedPath, "pass the path and the options as constants", "this read of %q is not one that was checked", name)
+	}
+	return index
+}
+
+// Witness returns the account of a scan, by its index in Program.Scans, for
+// the relation to fill in. Asking for it marks the scan as opened.
+func (t *Thread) Witness(scan int) *job.ScanWitness {
+	if t.scans == nil {
+		t.scans = map[int]*job.ScanWitness{}
+	}
+	if t.scans[scan] == nil {
+		t.scans[scan] = &job.ScanWitness{Scan: scan}
+	}
+	return t.scans[scan]
+}
