@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"bytes"
+	"math"
+	"unsafe"
+
+	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/mem"
+)
+
+// Limits on the size of a stored chunk.
+const (
+	minChunkBytes = 4 << 10
+	maxChunkBytes = 128 << 10
+)
+
+func costOf(size int) int { return int(arena.Cost(mem.Bytes(size))) }
+
+// Builder collects a column of any length in bounded memory. Its first error
+// sticks, and is returned when it is attached to rows.
+type Builder struct {
+	typ    column.Type
+	values *spool
+	err    error
+
+	chunkBytes int
+	// block has room for capacity rows: their values, their null flags, then text.
+	block          []byte
+	capacity, rows int
+	text           int
+}
+
+// NewBuilder returns an empty builder. Attach it to rows, or discard it.
+func (s *Session) NewBuilder(typ column.Type) *Builder { return s.newBuilder(typ, 4) }
+
+// newBuilder returns one of several builders that share the buffer budget.
+func (s *Session) newBuilder(typ column.Type, sharing int) *Builder {
+	size := min(max(s.bufferBudget()/sharing, minChunkBytes), maxChunkBytes) &^ (minChunkBytes - 1)
+	return &Builder{typ: typ, values: s.newSpool(typ), chunkBytes: size}
+}
+
+func (s *Session) maxKeptAtOnce() int { return max(s.bufferBudget()/minChunkBytes, 1) }
+
+// Len is the number of values appended.
+func (b *Builder) Len() int64 { return b.values.rows + int64(b.rows) }
+
+// Discard frees the buffer. It does nothing to a builder that was attached.
+func (b *Builder) Discard() {
+	b.values.session.arena.Free(b.block)
+	b.block, b.capacity, b.rows, b.text = nil, 0, 0, 0
+}
+
+func (b *Builder) nulls() []byte    { return b.block[b.capacity*storedWidth(b.typ):][:b.capacity] }
+func (b *Builder) textRoom() []byte { return b.block[b.capacity*(storedWidth(b.typ)+1):] }
+
+// makeRoom ensures space for one more row with the given amount of text.
+func (b *Builder) makeRoom(text int) bool {
+	if b.rows < b.capacity && b.text+text <= len(b.textRoom()) {
+		return true
+	}
+	if b.flush(); b.err != nil {
+		return false
+	}
+	perRow := storedWidth(b.typ) + 1
+	if b.typ == column.String {
+		perRow += max(b.values.textPerRow()+1, 8)
+	}
+	capacity := max(b.chunkBytes/perRow, 1)
+	size := max(b.chunkBytes, capacity*(storedWidth(b.typ)+1)+text)
+	if len(b.block) != size {
+		b.Discard()
+		if b.block, b.err = b.values.session.arena.Alloc(size); b.err != nil {
+			return false
+		}
+	}
+	b.capacity = capacity
+	return true
+}
+
+func (b *Builder) flush() {
+	if b.rows == 0 || b.err != nil {
+		return
+	}
+	size := b.rows * storedWidth(b.typ)
+	nulls := b.nulls()[:b.rows]
+	hasNulls := bytes.IndexByte(nulls, 1) >= 0
+	if hasNulls {
+		size += copy(b.block[size:], nulls)
+	}
+	size += copy(b.block[size:], b.textRoom()[:b.text])
+	b.values.text += int64(b.text)
+	b.err = b.values.add(b.block[:size], b.rows, hasNulls)
+	b.rows, b.text, b.capacity = 0, 0, 0
+}
+
+func (b *Builder) finish() (*spool, error) {
+	b.flush()
+	b.Discard()
+	return b.values, b.err
+}
+
+// Append adds one value, which has the builder's type or is null.
+func (b *Builder) Append(value column.Scalar) {
+	if value.Type != b.typ && !value.Null {
+		panic("engine: a " + value.Type.String() + " appended to a column of " + b.typ.String())
+	}
+	switch {
+	case b.typ == column.String:
+		b.appendText(unsafe.Slice(unsafe.StringData(value.Text), len(value.Text)), value.Null)
+	case b.typ == column.Float64 && value.Null:
+		b.appendWord(math.Float64bits(math.NaN()), false)
+	case b.typ == column.Float64:
+		b.appendWord(math.Float64bits(value.Float), false)
+	case b.typ == column.Int64:
+		b.appendWord(uint64(value.Int), value.Null)
+	default:
+		b.appendWord(uint64(asByte(value.Bool)), value.Null)
+	}
+}
+
+// AppendFrom adds value i of v, which has the builder's type.
+func (b *Builder) AppendFrom(v *column.Vector, i int) {
+	null := v.Nulls != nil && v.Nulls[i]
+	switch b.typ {
+	case column.String:
+		b.appendText(v.Text(i), null)
+	case column.Float64:
+		b.appendWord(math.Float64bits(v.Floats[i]), false)
+	case column.Int64:
+		b.appendWord(uint64(v.Ints[i]), null)
+	default:
+		b.appendWord(uint64(asByte(v.Bools[i])), null)
+	}
+}
+
+func (b *Builder) appendWord(word uint64, null bool) {
+	if !b.makeRoom(0) {
+		return
+	}
+	if b.typ == column.Bool {
+		b.block[b.rows] = byte(word)
+	} else {
+		arena.View[uint64](b.block)[b.rows] = word
+	}
+	b.nulls()[b.rows] = asByte(null)
+	b.rows++
+}
+
+func (b *Builder) appendText(text []byte, null bool) {
+	if null {
+		text = nil
+	}
+	if !b.makeRoom(len(text)) {
+		return
+	}
+	b.text += copy(b.textRoom()[b.text:], text)
+	arena.View[uint32](b.block)[b.rows] = uint32(b.text)
+	b.nulls()[b.rows] = asByte(null)
+	b.rows++
+}
+
+// AppendVector adds all of v, which has the builder's type.
+func (b *Builder) AppendVector(v *column.Vector) {
+	for done, n := 0, v.Len(); done < n; {
+		var took int
+		if b.typ == column.String {
+			took = b.takeText(v, done)
+		} else if b.makeRoom(0) {
+			width := b.typ.Width()
+			took = copy(b.block[b.rows*width:b.capacity*width], v.Fixed()[done*width:]) / width
+		}
+		if b.err != nil {
+			return
+		}
+		if nulls := b.nulls()[b.rows:][:took]; v.Nulls == nil {
+			clear(nulls)
+		} else {
+			copy(nulls, arena.Raw(v.Nulls[done:]))
+		}
+		b.rows += took
+		done += took
+	}
+}
+
+// takeText copies as many strings as fit in the chunk, from position first on.
+func (b *Builder) takeText(v *column.Vector, first int) (took int) {
+	if !b.makeRoom(len(v.Text(first))) {
+		return 0
+	}
+	ends, room, used := arena.View[uint32](b.block)[b.rows:b.capacity], b.textRoom(), b.text
+	for _, span := range v.Spans[first:min(first+len(ends), len(v.Spans))] {
+		start, size := int(span.Start), int(span.End-span.Start)
+		if size <= 16 && start+16 <= len(v.Bytes) && used+16 <= len(room) {
+			*(*[16]byte)(room[used:]) = [16]byte(v.Bytes[start:]) // cheaper than a call to copy
+		} else if copy(room[used:], v.Bytes[start:start+size]) < size {
+			break
+		}
+		used += size
+		ends[took] = uint32(used)
+		took++
+	}
+	b.text = used
+	return took
+}
+
+// tableBuilder stores several columns side by side.
+type tableBuilder struct{ columns []*Builder }
+
+func (s *Session) newTableBuilder(types []column.Type) *tableBuilder {
+	t := &tableBuilder{}
+	for _, typ := range types {
+		t.columns = append(t.columns, s.newBuilder(typ, len(types)))
+	}
+	return t
+}
+
+func (t *tableBuilder) append(batch *column.Batch) error {
+	for i, b := range t.columns {
+		if b.AppendVector(&batch.Columns[i]); b.err != nil {
+			return b.err
+		}
+	}
+	return nil
+}
+
+// keep stores the columns in r, as exprs.
+func (t *tableBuilder) keep(r *Rows, exprs []*Expr) error {
+	for i, b := range t.columns {
+		values, err := b.finish()
+		if err != nil {
+			return err
+		}
+		r.keep(exprs[i], values)
+	}
+	return nil
+}
+
+func (t *tableBuilder) discard() {
+	for _, b := range t.columns {
+		b.Discard()
+	}
+}

@@ -1,0 +1,136 @@
+package engine
+
+import (
+	"bytes"
+	"math/bits"
+	"math/rand/v2"
+	"unsafe"
+
+	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/column"
+)
+
+// hashTable maps keys to zeroed states, within a budget. When that is spent it
+// takes no new key, ever. It fails by arena.Must.
+type hashTable struct {
+	arena  *arena.Arena
+	budget int
+	block  []byte
+	// slots hold the offset of an entry in block, or 0. They grow in place at its start.
+	slots      []uint32
+	seed       [2]uint64
+	firstEntry int
+	entrySize  int
+	count      int
+	capacity   int
+	full       bool
+	// text holds long keys and whatever text the states keep.
+	text *arena.Region
+}
+
+// tableEntry is followed by the state.
+type tableEntry struct {
+	key  packedKey
+	long *byte
+	rows int64
+}
+
+const (
+	tableEntrySize = int(unsafe.Sizeof(tableEntry{}))
+	initialSlots   = 256
+	// maxTableBytes keeps offsets within 32 bits.
+	maxTableBytes = 1 << 31
+)
+
+func newHashTable(a *arena.Arena, budget, stateSize int) *hashTable {
+	t := &hashTable{arena: a, budget: min(budget, maxTableBytes), entrySize: tableEntrySize + stateSize, text: a.Region()}
+	// Each table has its own hash, so keys that one sent to a partition spread out in the next.
+	t.seed = [2]uint64{rand.Uint64(), rand.Uint64()}
+	// A quarter of the budget is left for text.
+	entries := max(t.budget/4*3/(t.entrySize+10), 1)
+	maxSlots := max(1<<bits.Len(uint(entries*4/3)), initialSlots)
+	t.firstEntry = maxSlots * 4
+	t.capacity = max(min((t.budget/4*3-t.firstEntry)/t.entrySize, maxSlots/4*3), 1)
+	block, err := a.Alloc(t.firstEntry + t.capacity*t.entrySize)
+	arena.Must(err)
+	t.block = block
+	t.resize(initialSlots)
+	return t
+}
+
+func (t *hashTable) release() {
+	t.arena.Free(t.block)
+	t.block = nil
+	t.text.Release()
+}
+
+func (t *hashTable) hash(key packedKey) uint64 {
+	high, low := bits.Mul64(key.low^t.seed[0], key.high^t.seed[1])
+	high, low = bits.Mul64(high^low, 0x9E3779B97F4A7C15)
+	return high ^ low
+}
+
+func (t *hashTable) entry(offset uint32) *tableEntry {
+	return (*tableEntry)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(t.block)), offset))
+}
+
+func (t *hashTable) offsetOf(index int) uint32 { return uint32(t.firstEntry + index*t.entrySize) }
+
+// states is the base that, added to an entry's offset, gives its state.
+func (t *hashTable) states() unsafe.Pointer { return unsafe.Pointer(&t.block[tableEntrySize]) }
+
+func (t *hashTable) resize(slots int) {
+	t.slots = arena.View[uint32](t.block)[:slots]
+	clear(t.slots)
+	for i := range t.count {
+		offset := t.offsetOf(i)
+		slot := t.hash(t.entry(offset).key) & uint64(slots-1)
+		for t.slots[slot] != 0 {
+			slot = (slot + 1) & uint64(slots-1)
+		}
+		t.slots[slot] = offset
+	}
+}
+
+// find sets offsets[row] to the entry of each key. For a key that is not there
+// it calls absent, with the slot where the key belongs.
+func (t *hashTable) find(offsets []uint32, packed []packedKey, keys *column.Vector, absent func(row int, slot uint64) uint32) {
+	for row, key := range packed {
+		slots := t.slots
+		mask := uint64(len(slots) - 1)
+		for slot := t.hash(key) & mask; ; slot = (slot + 1) & mask {
+			offset := slots[slot]
+			if offset == 0 {
+				offsets[row] = absent(row, slot)
+				break
+			}
+			if e := t.entry(offset); e.key == key && (!key.isLong() || e.holds(keys.Text(row))) {
+				offsets[row] = offset
+				break
+			}
+		}
+	}
+}
+
+func (e *tableEntry) holds(text []byte) bool {
+	return bytes.Equal(unsafe.Slice(e.long, len(text)), text)
+}
+
+// insert adds the key of a row at the slot that find gave, or returns 0 if the table is full.
+func (t *hashTable) insert(slot uint64, key packedKey, keys *column.Vector, row int) uint32 {
+	if t.full = t.full || t.count == t.capacity || (t.count > 0 && t.text.Size() >= t.budget/4); t.full {
+		return 0
+	}
+	offset := t.offsetOf(t.count)
+	clear(t.block[offset:][:t.entrySize])
+	e := t.entry(offset)
+	if e.key = key; key.isLong() {
+		e.long = unsafe.SliceData(append(t.text.Bytes(len(keys.Text(row)))[:0], keys.Text(row)...))
+	}
+	t.slots[slot] = offset
+	// A sparse table mispredicts less, and while it is small that costs nothing.
+	if t.count++; t.count*8 > len(t.slots) && len(t.slots)*4 < t.firstEntry {
+		t.resize(len(t.slots) * 2)
+	}
+	return offset
+}

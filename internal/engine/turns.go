@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/skilleffect/skilleffect/internal/column"
+)
+
+// turns hands out the pieces of a scan and lets them be folded in that order.
+type turns struct {
+	claimed atomic.Int64
+	current atomic.Int64
+	ended   atomic.Bool
+
+	mu      sync.Mutex
+	changed sync.Cond
+	// err is why the scan ended, and crash is a panic to pass on to the caller.
+	err   error
+	crash any
+}
+
+// spins is how often a thread looks for its turn before it sleeps. A turn
+// usually comes within microseconds, and waking a thread takes tens of them.
+const spins = 20_000
+
+// await blocks until piece's turn, and reports false if the scan ends first.
+func (t *turns) await(piece int64) bool {
+	waiting := func() bool { return t.current.Load() != piece && !t.ended.Load() }
+	for i := 0; i < spins && waiting(); i++ {
+	}
+	if waiting() {
+		t.mu.Lock()
+		for waiting() {
+			t.changed.Wait()
+		}
+		t.mu.Unlock()
+	}
+	return !t.ended.Load()
+}
+
+func (t *turns) pass() {
+	t.mu.Lock()
+	t.current.Add(1)
+	t.mu.Unlock()
+	t.changed.Broadcast()
+}
+
+func (t *turns) end(err error, crash any) {
+	t.mu.Lock()
+	if !t.ended.Swap(true) {
+		t.err = err
+	}
+	if t.crash == nil {
+		t.crash = crash
+	}
+	t.mu.Unlock()
+	t.changed.Broadcast()
+}
+
+// readPieces runs one thread for each reader until the scan ends.
+func (p *pass) readPieces(readers []column.Reader) error {
+	t := &turns{}
+	t.changed.L = &t.mu
+	var others sync.WaitGroup
+	for _, reader := range readers[1:] {
+		others.Go(func() { p.work(t, reader) })
+	}
+	p.work(t, readers[0])
+	others.Wait()
+	if t.crash != nil {
+		panic(t.crash)
+	}
+	return t.err
+}
+
+func (p *pass) work(t *turns, reader column.Reader) {
+	f := &frame{region: p.session.arena.Region(), vectors: make([]column.Vector, len(p.slots)), stages: make([]stageFrame, len(p.stages))}
+	defer f.region.Release()
+	defer func() {
+		crash := recover()
+		if fault, ok := crash.(interface{ RuntimeError() }); ok {
+			// Raising it again on another goroutine would lose the place.
+			crash = fmt.Errorf("%v\n%s", fault, debug.Stack())
+		}
+		if crash != nil {
+			t.end(nil, crash)
+		}
+	}()
+	for !t.ended.Load() {
+		piece := t.claimed.Add(1) - 1
+		loaded, err := reader.Load(int(piece))
+		for more := true; more; {
+			if loaded && err == nil {
+				more, err = p.prepare(f, reader)
+			}
+			if !t.await(piece) {
+				return
+			}
+			if loaded && err == nil {
+				err = p.fold(f)
+			}
+			if !loaded || err != nil {
+				t.end(err, nil)
+				return
+			}
+		}
+		t.pass()
+	}
+}
