@@ -38,6 +38,9 @@ const (
 	CodeInternal       Code = "internal"
 )
 
+// CodeCancelled describes a job that its submitter ended.
+const CodeCancelled Code = "cancelled"
+
 // CodeRaised describes the exception of a program that raised.
 const CodeRaised Code = "raised"
 

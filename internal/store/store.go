@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/skilleffect/skilleffect/internal/digest"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -89,4 +90,14 @@ func ReadAll(ctx context.Context, s Store, key string, limit int64) ([]byte, err
 		return nil, fmt.Errorf("store: %s is larger than %d bytes", key, limit)
 	}
 	return data, err
+}
+
+// Ensure stores body at a key that its digest, sum, determines. Only matching
+// bytes ever get such a key, so finding it taken is success.
+func Ensure(ctx context.Context, s Store, key, sum string, body io.Reader) error {
+	err := s.Create(ctx, key, digest.Verified(body, sum))
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
 }

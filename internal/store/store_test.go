@@ -19,6 +19,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/skilleffect/skilleffect/internal/digest"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -124,7 +125,7 @@ func TestABadBodyLeavesNothing(t *testing.T) {
 			data, key := noise(size), "test/"+job.NewID()
 			cut := io.MultiReader(bytes.NewReader(data), iotest.ErrReader(io.ErrUnexpectedEOF))
 			want(t, io.ErrUnexpectedEOF, s.Create(t.Context(), key, cut))
-			want(t, ErrDigest, Ensure(t.Context(), s, key, job.DigestOf(data[1:]), bytes.NewReader(data)))
+			want(t, digest.ErrMismatch, Ensure(t.Context(), s, key, job.DigestOf(data[1:]), bytes.NewReader(data)))
 			_, err := s.Stat(t.Context(), key)
 			want(t, fs.ErrNotExist, err)
 			for range 2 {

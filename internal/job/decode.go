@@ -1,0 +1,49 @@
+package job
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+)
+
+// DecodeProposal reads a proposal strictly: a misspelt field would otherwise
+// run the job with a default in its place. Its error is a *Decline.
+func DecodeProposal(body []byte) (*Proposal, error) {
+	if len(body) > MaxProposalBytes {
+		return nil, Declinef(Rejected, CodeLimit, "the proposal has %d bytes, and the limit is %d", len(body), MaxProposalBytes)
+	}
+	proposal, err := decodeProposal(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	if err != nil {
+		return nil, Declinef(Rejected, CodeMalformed, "the proposal cannot be read: %.300s", err).
+			WithHint(`the least proposal is {"version": 1, "source": "print(1)"}`)
+	}
+	return proposal, nil
+}
+
+func decodeProposal(body []byte) (*Proposal, error) {
+	if !utf8.Valid(body) { // the decoder would replace the bytes and run another program
+		return nil, errors.New("it is not UTF-8")
+	}
+	var required struct {
+		Version int             `json:"version"`
+		Source  json.RawMessage `json:"source"`
+	}
+	if err := json.Unmarshal(body, &required); err != nil {
+		return nil, err
+	}
+	if required.Version != Version {
+		return nil, fmt.Errorf("its version is %d, and this server knows %d", required.Version, Version)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	var proposal Proposal
+	if err := decoder.Decode(&proposal); err != nil {
+		return nil, err
+	}
+	if !bytes.HasPrefix(required.Source, []byte(`"`)) {
+		return nil, errors.New("it has no source")
+	}
+	return &proposal, nil
+}
