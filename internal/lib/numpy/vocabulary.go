@@ -1,0 +1,39 @@
+package numpy
+
+import (
+	"math"
+
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// Vocabulary returns the audited names of numpy.
+func Vocabulary() vm.Vocabulary {
+	return vm.Vocabulary{
+		Modules: []vm.Module{{Name: "numpy", Members: constants()}},
+		Classes: append(scalarClasses(), dtypeClass()),
+	}
+}
+
+func constants() []vm.Member {
+	members := []vm.Member{
+		{Name: "nan", Value: vm.Float(math.NaN())},
+		{Name: "inf", Value: vm.Float(math.Inf(1))},
+		{Name: "pi", Value: vm.Float(math.Pi)},
+		{Name: "e", Value: vm.Float(math.E)},
+		{Name: "newaxis", Value: vm.None},
+		{Name: "True_", Value: NewBool(true)},
+		{Name: "False_", Value: NewBool(false)},
+		{Name: "bool_", Value: Bool.Class()},
+		{Name: "int_", Value: Int64.Class()},
+	}
+	classes := []*vm.Type{
+		ArrayType, DtypeType, GenericType, NumberType, IntegerType, SignedIntegerType, UnsignedIntegerType, InexactType, FloatingType,
+	}
+	for d := Bool; d <= unicode; d++ {
+		classes = append(classes, d.Class())
+	}
+	for _, c := range classes {
+		members = append(members, vm.Member{Name: c.Name, Value: c})
+	}
+	return members
+}
