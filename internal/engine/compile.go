@@ -166,6 +166,10 @@ func (p *pipeline) kernelCall(e *Expr, stage int) (compute func(*frame) column.V
 	if e.typ == column.String {
 		p.rowBytes += assumedTextBytes * len(args)
 	}
+	eval := e.eval
+	if e.prepare != nil {
+		eval = e.prepare(p)
+	}
 	return func(f *frame) column.Vector {
 		if f.stages[stage].rows == 0 {
 			return column.Vector{Type: e.typ}
@@ -174,6 +178,6 @@ func (p *pipeline) kernelCall(e *Expr, stage int) (compute func(*frame) column.V
 		for _, arg := range args {
 			f.args = append(f.args, f.vectors[arg])
 		}
-		return e.eval(f.region, f.args)
+		return eval(f.region, f.args)
 	}, ordered
 }

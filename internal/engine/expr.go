@@ -19,9 +19,12 @@ type Expr struct {
 	literal   column.Scalar
 	eval      Eval
 	args      []*Expr
-	index     int                  // of a source's column, a grouping's key or a concatenation's column
-	aggregate *Aggregate           // of a grouping
-	fill      func(*Builder) error // of a deferred column
+	index     int                   // of a source's column, a grouping's key or a concatenation's column
+	aggregate *Aggregate            // of a grouping
+	fill      func(*Builder) error  // of a deferred column
+	resolve   func() (*Expr, error) // of a late column
+	// prepare, if set, makes the kernel's eval anew for each pass, in memory that lasts that long.
+	prepare func(p *pipeline) Eval
 }
 
 type exprKind uint8
@@ -32,6 +35,7 @@ const (
 	positionExpr          // numbers the rows of home
 	producedExpr          // read or computed by home's operator
 	deferredExpr          // kept in home, once fill has run
+	lateExpr              // stands for the column that resolve chooses after looking at data
 )
 
 // Type is the physical type. For a source's column it may be a guess, and asking
@@ -86,6 +90,30 @@ func Apply(name string, result column.Type, eval Eval, args ...*Expr) *Expr {
 	}
 	key := identify("apply").text(name).number(uint64(result)).exprs(args)
 	return args[0].session.intern(key, Expr{kind: kernelExpr, home: home, typ: result, eval: eval, args: append([]*Expr(nil), args...)})
+}
+
+// late is a column of r whose plan is chosen when it is first needed.
+func (r *Rows) late(key identity, typ column.Type, resolve func() (*Expr, error)) *Expr {
+	return r.session.intern(key.number(r.id), Expr{kind: lateExpr, home: r, typ: typ, resolve: resolve})
+}
+
+// resolveLate replaces the late columns that exprs are computed from.
+func resolveLate(exprs []*Expr) error {
+	for _, e := range leaves(exprs, func(*Expr) bool { return false }) {
+		if e.kind != lateExpr {
+			continue
+		}
+		chosen, err := e.resolve()
+		if err != nil {
+			return err
+		}
+		e.kind, e.args = kernelExpr, []*Expr{chosen}
+		e.eval = func(_ *arena.Region, args []column.Vector) column.Vector { return args[0] }
+		if err := resolveLate(e.args); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // exprSet is a set that remembers the order of insertion, so that plans are reproducible.

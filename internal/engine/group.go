@@ -132,9 +132,6 @@ func (g *Grouping) CountDistinct(e *Expr, countMissing bool) *Expr {
 		if !countMissing {
 			count = groups.Aggregate(Count(pairs.keys[len(g.by)]))
 		}
-		return groups.rows.Scan([]*Expr{count}, func(batch *column.Batch) error {
-			b.AppendVector(&batch.Columns[0])
-			return nil
-		})
+		return groups.rows.copyTo(b, count)
 	}, e)
 }

@@ -90,7 +90,8 @@ const foldRows = 1024
 func (l *level) fold(columns []column.Vector, positions []int64) {
 	if l.table == nil {
 		// Not sooner: the input may first have run operators that need this memory.
-		l.table = newHashTable(l.session.arena, l.session.operatorBudget()/3*2, l.folder.size)
+		budget := l.session.operatorBudget()
+		l.table = newHashTable(l.session.arena, tableCapacity(budget/2, l.folder.size), l.folder.size, budget/6)
 	}
 	part := make([]column.Vector, len(columns)+1)
 	for start, n := 0, columns[0].Len(); start < n; start += foldRows {

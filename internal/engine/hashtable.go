@@ -4,18 +4,19 @@ import (
 	"bytes"
 	"math/bits"
 	"math/rand/v2"
+	"sort"
 	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
-// hashTable maps keys to zeroed states, within a budget. When that is spent it
+// hashTable maps keys to zeroed states, up to a capacity. Once it is full it
 // takes no new key, ever. It fails by arena.Must.
 type hashTable struct {
-	arena  *arena.Arena
-	budget int
-	block  []byte
+	arena      *arena.Arena
+	textBudget int
+	block      []byte
 	// slots hold the offset of an entry in block, or 0. They grow in place at its start.
 	slots      []uint32
 	seed       [2]uint64
@@ -42,20 +43,29 @@ const (
 	maxTableBytes = 1 << 31
 )
 
-func newHashTable(a *arena.Arena, budget, stateSize int) *hashTable {
-	t := &hashTable{arena: a, budget: min(budget, maxTableBytes), entrySize: tableEntrySize + stateSize, text: a.Region()}
+// newHashTable returns a table for up to capacity keys.
+func newHashTable(a *arena.Arena, capacity, stateSize, textBudget int) *hashTable {
+	t := &hashTable{arena: a, capacity: capacity, textBudget: textBudget, entrySize: tableEntrySize + stateSize, text: a.Region()}
 	// Each table has its own hash, so keys that one sent to a partition spread out in the next.
 	t.seed = [2]uint64{rand.Uint64(), rand.Uint64()}
-	// A quarter of the budget is left for text.
-	entries := max(t.budget/4*3/(t.entrySize+10), 1)
-	maxSlots := max(1<<bits.Len(uint(entries*4/3)), initialSlots)
-	t.firstEntry = maxSlots * 4
-	t.capacity = max(min((t.budget/4*3-t.firstEntry)/t.entrySize, maxSlots/4*3), 1)
-	block, err := a.Alloc(t.firstEntry + t.capacity*t.entrySize)
+	t.firstEntry = slotsFor(capacity) * 4
+	block, err := a.Alloc(tableBytes(capacity, stateSize))
 	arena.Must(err)
 	t.block = block
 	t.resize(initialSlots)
 	return t
+}
+
+func slotsFor(capacity int) int { return max(1<<bits.Len(uint(capacity*3/2)), initialSlots) }
+
+func tableBytes(capacity, stateSize int) int {
+	return slotsFor(capacity)*4 + (capacity+1)*(tableEntrySize+stateSize)
+}
+
+// tableCapacity is the most keys whose table fits in budget, and at least one.
+func tableCapacity(budget, stateSize int) int {
+	budget = min(budget, maxTableBytes)
+	return max(sort.Search(budget, func(n int) bool { return tableBytes(n+1, stateSize) > budget }), 1)
 }
 
 func (t *hashTable) release() {
@@ -118,7 +128,7 @@ func (e *tableEntry) holds(text []byte) bool {
 
 // insert adds the key of a row at the slot that find gave, or returns 0 if the table is full.
 func (t *hashTable) insert(slot uint64, key packedKey, keys *column.Vector, row int) uint32 {
-	if t.full = t.full || t.count == t.capacity || (t.count > 0 && t.text.Size() >= t.budget/4); t.full {
+	if t.full = t.full || t.count == t.capacity || (t.count > 0 && t.text.Size() > t.textBudget); t.full {
 		return 0
 	}
 	offset := t.offsetOf(t.count)

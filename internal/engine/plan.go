@@ -23,6 +23,8 @@ type pipeline struct {
 	decoded map[int]int
 	// rowBytes estimates the memory that one row takes in all slots.
 	rowBytes int
+	// releases free what kernels prepared for this pass.
+	releases []func()
 }
 
 // stage is one of the row sets that a pipeline passes through.
@@ -54,8 +56,11 @@ func (r *Rows) plan(exprs []*Expr) (*pipeline, error) {
 	p := &pipeline{session: r.session}
 	for rows := r; ; rows = rows.parent {
 		p.stages = append(p.stages, &stage{rows: rows})
+		if err := resolveLate(exprs); err != nil {
+			return nil, err
+		}
 		for _, e := range rows.lacking(exprs) {
-			if e.kind == deferredExpr && e.home == rows {
+			if e.kind == deferredExpr && e.home == rows && rows.kept[e] == nil {
 				if err := rows.fillDeferred(e); err != nil {
 					return nil, err
 				}

@@ -160,6 +160,9 @@ func (r *Rows) Keep(exprs ...*Expr) error {
 // keepInputs makes exprs computable from r alone. It keeps what they are
 // computed from, which other expressions are likely to share.
 func (r *Rows) keepInputs(exprs ...*Expr) error {
+	if err := resolveLate(exprs); err != nil {
+		return err
+	}
 	if _, counted := r.KnownCount(); counted && len(r.lacking(exprs)) == 0 {
 		return nil
 	}

@@ -36,6 +36,12 @@ type pass struct {
 }
 
 func (p *pipeline) run(exprs []*Expr, sink func(*column.Batch) error) (err error) {
+	defer arena.Recover(&err)
+	defer func() {
+		for _, release := range p.releases {
+			release()
+		}
+	}()
 	p.compileStages()
 	run := &pass{pipeline: p, sink: sink}
 	for _, e := range exprs {
