@@ -125,6 +125,7 @@ func reserveBits(t *Thread, size float64) {
 }
 
 func bigBinary(t *Thread, op Op, x, y *big.Int) Value {
+	t.Reserve(sizeOf(x.BitLen() / 8))
 	z := new(big.Int)
 	switch op {
 	case Add:

@@ -15,7 +15,7 @@ func CallKeywords(t *Thread, f Value, args []Value, keywords []Keyword) Value {
 		}
 		return f.Invoke(t, receiver(args[0], f), args[1:], keywords)
 	case *Type:
-		if constructor := t.Library().Class(f).New; constructor != nil {
+		if constructor := t.constructor(f); constructor != nil {
 			return constructor.Invoke(t, f, args, keywords)
 		}
 		if f.Is(BaseException) && len(keywords) == 0 {

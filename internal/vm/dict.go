@@ -272,6 +272,16 @@ func (it *dictIterator) Next(t *Thread) Value {
 	return Tuple{e.key, e.value}
 }
 
+// itemIterator is the dictIterator of items().
+type itemIterator struct{ *dictIterator }
+
+func (it itemIterator) NextPair(t *Thread) (key, value Value) {
+	if e := it.advance(t); e != nil {
+		return e.key, e.value
+	}
+	return nil, nil
+}
+
 func (it *dictIterator) advance(t *Thread) *entry {
 	d := it.dict
 	if d == nil {

@@ -183,11 +183,25 @@ func (t *Thread) RaiseKey(key Value) Value {
 func (t *Thread) Throw(e *Exception) Value {
 	// Which element raises first depends on the order.
 	t.Effect()
+	if e.Class.Is(StopIteration) {
+		e = t.leavingGenerators(e)
+	}
 	e.trace = append(slices.Clone(t.callers), t.place)
 	if e.context == nil && t.handling != e {
 		e.context = t.handling
 	}
 	panic(e)
+}
+
+// leavingGenerators applies, at the raise, the rule that StopIteration cannot leave a generator expression.
+func (t *Thread) leavingGenerators(stop *Exception) *Exception {
+	if t.code != nil && t.code.lazy {
+		return escapedStop(stop)
+	}
+	if slices.ContainsFunc(t.callers, func(p place) bool { return p.code != nil && p.code.lazy }) {
+		t.AbstainHint("give next() a default", "StopIteration below a generator expression is not supported")
+	}
+	return stop
 }
 
 // Try runs f and returns the exception that it raised, or nil. Stops pass through.

@@ -43,6 +43,9 @@ func Iter(t *Thread, v Value) Iterator {
 	case *Dict:
 		return v.iterator(DictKeysType)
 	case *DictView:
+		if v.Class == DictItemsType {
+			return itemIterator{v.Dict.iterator(v.Class)}
+		}
 		return v.Dict.iterator(v.Class)
 	case *Set:
 		if v.Len() > 1 {

@@ -213,6 +213,9 @@ func (b *Builtin) Invoke(t *Thread, self Value, args []Value, keywords []Keyword
 	if err != nil {
 		t.AbstainHint("the supported form is "+b.String()+"("+b.Params+")", "%s() %v", b, err)
 	}
+	if t.unorderedDepth > 0 {
+		b.mustBeCalm(t)
+	}
 	bound.Self, bound.callee = self, b
 	return b.Call(t, bound)
 }

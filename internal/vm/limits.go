@@ -15,7 +15,7 @@ const (
 	// maxNesting is below CPython's limit on nested data, so that none of it passes here and raises there.
 	maxNesting = 700
 	// stackPerNode is the Go stack that one nested node may take, counting the copy made when a stack grows.
-	stackPerNode = mem.Bytes(384)
+	stackPerNode = mem.Bytes(256)
 	maxStack     = 256 * mem.MiB
 	// defaultHeap applies to a program with no capacity of its own.
 	defaultHeap = mem.GiB
@@ -100,6 +100,7 @@ func (t *Thread) poll(size mem.Bytes) {
 }
 
 func (t *Thread) dropCaches() {
-	t.growing = nil
+	t.spare = nil
+	t.growing.Reset()
 	clear(t.texts[:])
 }

@@ -155,8 +155,7 @@ func concatenate(t *Thread, x, y Value) Value {
 	}
 	switch a := x.(type) {
 	case Str:
-		t.Reserve(sizeOf(len(a) + len(y.(Str))))
-		return a + y.(Str)
+		return Str(t.appendText(string(a), string(y.(Str))))
 	case Bytes:
 		t.Reserve(sizeOf(len(a) + len(y.(Bytes))))
 		return a + y.(Bytes)
@@ -164,6 +163,24 @@ func concatenate(t *Thread, x, y Value) Value {
 	a, b := Items(t, x), Items(t, y)
 	t.Reserve(ValueSize.Times(int64(len(a) + len(b))))
 	return sequenceLike(x, slices.Concat(a, b))
+}
+
+// appendText is a + b. It keeps room after a long result, so that "text += piece" in a loop takes linear time.
+func (t *Thread) appendText(a, b string) string {
+	size := len(a) + len(b)
+	if len(a) < 1024 {
+		t.Reserve(sizeOf(size))
+		return a + b
+	}
+	if !sameText(t.growing.String(), a) || size > t.growing.Cap() {
+		room := size + size/8
+		t.Reserve(sizeOf(room))
+		t.growing.Reset()
+		t.growing.Grow(room)
+		t.growing.WriteString(a)
+	}
+	t.growing.WriteString(b)
+	return t.growing.String()
 }
 
 func sequenceLike(model Value, items []Value) Value {

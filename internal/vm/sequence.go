@@ -208,6 +208,12 @@ func GetItem(t *Thread, v, key Value) Value {
 	case *Type:
 		return subscriptClass(t, x)
 	case ItemGetter:
+		if t.unorderedDepth > 0 {
+			// A defaultdict would record the order in which its keys were missed.
+			if d, ok := Plain(v).(*Dict); ok && d.Get(t, key) == nil {
+				t.Effect()
+			}
+		}
 		return x.GetItem(t, key)
 	case Subclass:
 		if plain := x.Plain(); IsIterable(plain) {
@@ -264,7 +270,7 @@ func (t *Thread) characters(text string) *characterIndex {
 	if len(text) > 64 {
 		long := t.texts[1:]
 		for i := range long {
-			if unsafe.StringData(long[i].text) == unsafe.StringData(text) && len(long[i].text) == len(text) { //nolint:gosec // compares addresses only
+			if sameText(long[i].text, text) {
 				return &long[i]
 			}
 		}
@@ -273,6 +279,11 @@ func (t *Thread) characters(text string) *characterIndex {
 	}
 	*index = characterIndex{text: text, count: utf8.RuneCountInString(text)}
 	return index
+}
+
+// sameText reports whether a and b are the same bytes in memory.
+func sameText(a, b string) bool {
+	return len(a) == len(b) && unsafe.StringData(a) == unsafe.StringData(b)
 }
 
 func (c *characterIndex) offset(char int) int {
@@ -375,6 +386,7 @@ func Contains(t *Thread, v, item Value) bool {
 	case *Set:
 		return x.Has(t, item)
 	case *List, Tuple:
+		t.ticks -= len(Items(t, x)) / 16
 		return slices.ContainsFunc(Items(t, x), func(element Value) bool { return SameOrEqual(t, element, item) })
 	case Str:
 		if part, ok := AsStr(item); ok {

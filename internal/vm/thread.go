@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/ir"
@@ -58,13 +59,15 @@ type Thread struct {
 	heap           heapGauge
 	recursionLimit int
 	wroteDeep      bool
+	stackChecked   int
 
 	globals    []Value
 	frames     []*frame
 	coroutines coroutines
 	texts      [4]characterIndex
 	nextText   int
-	growing    []byte
+	growing    strings.Builder
+	spare      []Value
 
 	stdout   *bufio.Writer
 	outputs  []*output

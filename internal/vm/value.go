@@ -21,6 +21,9 @@ type Type struct {
 	Module string
 	Name   string
 	Base   *Type
+
+	// user is set for a class that the program defines.
+	user *userClass
 }
 
 // TypeType is the class of classes.

@@ -1,0 +1,225 @@
+package vm
+
+import (
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/syntax"
+)
+
+func (c *compiler) assign(nodes []syntax.Expr, source syntax.Expr) statement {
+	if len(nodes) == 1 {
+		if swap := c.parallel(nodes[0], source); swap != nil {
+			return swap
+		}
+	}
+	value, targets := c.expr(source), c.targets(nodes)
+	return func(f *frame) flow {
+		v := value(f)
+		for _, target := range targets {
+			target(f, v)
+		}
+		return flowNext
+	}
+}
+
+// parallel compiles "a, b = x, y" without the tuple, and returns nil for any other form.
+func (c *compiler) parallel(target, source syntax.Expr) statement {
+	isPair := func(node syntax.Expr) bool {
+		tuple, ok := node.(*syntax.Tuple)
+		return ok && len(tuple.Elts) == 2 && !slices.ContainsFunc(tuple.Elts, isStarred)
+	}
+	if !isPair(target) || !isPair(source) {
+		return nil
+	}
+	values, targets := c.exprs(source.(*syntax.Tuple).Elts), c.targets(target.(*syntax.Tuple).Elts)
+	return func(f *frame) flow {
+		x, y := values[0](f), values[1](f)
+		targets[0](f, x)
+		targets[1](f, y)
+		return flowNext
+	}
+}
+
+func (c *compiler) targets(nodes []syntax.Expr) []assignment {
+	targets := make([]assignment, len(nodes))
+	for i, node := range nodes {
+		targets[i] = c.target(node)
+	}
+	return targets
+}
+
+func (c *compiler) target(node syntax.Expr) assignment {
+	c.enter(node)
+	defer c.leave()
+	t, pos := c.t, node.Position()
+	switch n := node.(type) {
+	case *syntax.Name:
+		return c.store(n)
+	case *syntax.Starred:
+		return c.target(n.Value)
+	case *syntax.Tuple:
+		return c.unpacking(n.Elts, pos)
+	case *syntax.List:
+		return c.unpacking(n.Elts, pos)
+	case *syntax.Attribute:
+		c.code.mutates = true
+		object := c.expr(n.Value)
+		return func(f *frame, v Value) {
+			x := object(f)
+			t.pos = n.AttrPos
+			SetAttr(t, x, n.Attr, v)
+		}
+	}
+	c.code.mutates = true
+	n := node.(*syntax.Subscript)
+	object, index := c.expr(n.Value), c.expr(n.Slice)
+	return func(f *frame, v Value) {
+		x, key := object(f), index(f)
+		t.pos = pos
+		SetItem(t, x, key, v)
+	}
+}
+
+func (c *compiler) unpacking(nodes []syntax.Expr, pos syntax.Pos) assignment {
+	t, targets, star := c.t, c.targets(nodes), slices.IndexFunc(nodes, isStarred)
+	// Only a target that runs code can change a list while it is being unpacked.
+	onlyNames := !slices.ContainsFunc(nodes, func(node syntax.Expr) bool { return !isName(node) })
+	return func(f *frame, v Value) {
+		items, _ := v.(Tuple)
+		if list, ok := v.(*List); ok && onlyNames {
+			items = list.Items
+		}
+		if len(items) != len(targets) || star >= 0 || len(items) == 0 {
+			t.pos = pos
+			items = t.unpack(v, len(targets), star)
+		}
+		for i, target := range targets {
+			target(f, items[i])
+		}
+	}
+}
+
+// Unpack returns the n elements of v, and raises as an assignment to n names does.
+func Unpack(t *Thread, v Value, n int) []Value { return t.unpack(v, n, -1) }
+
+func (t *Thread) unpack(v Value, n, star int) []Value {
+	if !IsIterable(v) {
+		t.lacks(v, "unpacking", "cannot unpack non-iterable %s object")
+	}
+	if star >= 0 {
+		items := Collect(t, v)
+		if len(items) < n-1 {
+			t.Raise(ValueError, "not enough values to unpack (expected at least %d, got %d)", n-1, len(items))
+		}
+		end := len(items) - (n - 1 - star)
+		return slices.Concat(items[:star], []Value{&List{items[star:end:end]}}, items[end:])
+	}
+	items := make([]Value, 0, n)
+	for item := range Iterate(t, v) {
+		if len(items) == n {
+			t.Raise(ValueError, "too many values to unpack (expected %d)", n)
+		}
+		items = append(items, item)
+	}
+	if len(items) < n {
+		t.Raise(ValueError, "not enough values to unpack (expected %d, got %d)", n, len(items))
+	}
+	return items
+}
+
+func (c *compiler) augmented(n *syntax.AugAssign) statement {
+	t, pos, op, operand := c.t, n.Pos, OpOf(n.Op), c.expr(n.Value)
+	c.code.mutates = true
+	update := func(f *frame, x Value) Value {
+		y := operand(f)
+		t.pos = pos
+		if result := arithmetic(t, op, x, y); result != nil {
+			return result
+		}
+		return InPlace(t, op, x, y)
+	}
+	switch target := n.Target.(type) {
+	case *syntax.Name:
+		load, store := c.load(target), c.store(target)
+		return func(f *frame) flow {
+			store(f, update(f, load(f)))
+			return flowNext
+		}
+	case *syntax.Attribute:
+		object := c.expr(target.Value)
+		return func(f *frame) flow {
+			x := object(f)
+			t.pos = pos
+			SetAttr(t, x, target.Attr, update(f, Attr(t, x, target.Attr)))
+			return flowNext
+		}
+	}
+	target := n.Target.(*syntax.Subscript)
+	object, index := c.expr(target.Value), c.expr(target.Slice)
+	return func(f *frame) flow {
+		x, key := object(f), index(f)
+		t.pos = pos
+		if d, ok := x.(*Dict); ok {
+			// Counting in a dict is common enough to look the key up only once.
+			if e, changes := d.find(t, Hash(t, key), key), d.changes; e != nil {
+				if v := update(f, e.value); d.changes == changes {
+					e.value = v
+				} else {
+					d.Set(t, key, v)
+				}
+				return flowNext
+			}
+		}
+		SetItem(t, x, key, update(f, GetItem(t, x, key)))
+		return flowNext
+	}
+}
+
+func (c *compiler) annotated(n *syntax.AnnAssign) statement {
+	assign, annotation := pass, pass
+	if n.Value != nil {
+		assign = c.assign([]syntax.Expr{n.Target}, n.Value)
+	} else if !isName(n.Target) {
+		c.t.pos = n.Pos
+		c.t.Abstain("annotating an attribute or an item without a value is not supported")
+	}
+	if c.code.scope.Kind != syntax.FunctionScope {
+		annotation = c.annotation(n.Annotation)
+	}
+	return func(f *frame) flow {
+		assign(f)
+		return annotation(f)
+	}
+}
+
+func (c *compiler) delete(node syntax.Expr) statement {
+	t, pos := c.t, node.Position()
+	c.code.mutates = true
+	switch n := node.(type) {
+	case *syntax.Tuple:
+		return each(n.Elts, c.delete)
+	case *syntax.List:
+		return each(n.Elts, c.delete)
+	case *syntax.Name:
+		return func(f *frame) flow {
+			slot := t.slot(f, n.Sym)
+			if *slot == nil {
+				t.unbound(n)
+			}
+			*slot = nil
+			return flowNext
+		}
+	case *syntax.Subscript:
+		object, index := c.expr(n.Value), c.expr(n.Slice)
+		return func(f *frame) flow {
+			x, key := object(f), index(f)
+			t.pos = pos
+			DelItem(t, x, key)
+			return flowNext
+		}
+	}
+	return func(*frame) flow {
+		t.pos = pos
+		panic(t.Abstain("deleting an attribute is not supported"))
+	}
+}

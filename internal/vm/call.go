@@ -1,0 +1,196 @@
+package vm
+
+import (
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/syntax"
+)
+
+// attrSite remembers the member that a name last resolved to, and for which class or module.
+type attrSite struct {
+	name   string
+	class  *Type
+	module *Namespace
+	found  *Builtin
+}
+
+// member returns the audited member v.name and its self, or nil if Attr must look further.
+func (s *attrSite) member(t *Thread, v Value) (member *Builtin, self Value) {
+	class := v.Type()
+	if module, ok := v.(*Namespace); ok {
+		if module != s.module {
+			s.class, s.module, s.found = nil, module, module.Member(s.name)
+		}
+		return s.found, nil
+	}
+	if class != s.class {
+		s.class, s.module, s.found = class, nil, nil
+		if class != TypeType && class.user == nil {
+			s.found = t.Library().Class(class).Member(s.name)
+		}
+	}
+	if s.found == nil || s.found.Class == class && !s.found.Static {
+		return s.found, v
+	}
+	return s.found, receiver(v, s.found)
+}
+
+// callSite is one call in the source.
+type callSite struct {
+	t   *Thread
+	pos syntax.Pos
+	// plain holds the arguments if they are all positional and none is starred.
+	plain    []expression
+	isPlain  bool
+	args     func(*frame) []Value
+	keywords func(*frame) []Keyword
+
+	// fitted is the last member whose parameters took plain as it is, and slots is how many it has.
+	fitted *Builtin
+	slots  int
+	// class is the last class called, and constructor its New.
+	class       *Type
+	constructor *Builtin
+}
+
+func (c *compiler) call(n *syntax.Call) expression {
+	t, site := c.t, &callSite{t: c.t, pos: n.Pos, keywords: c.keywords(n.Keywords)}
+	if slices.ContainsFunc(n.Args, isStarred) {
+		site.args = c.items(n.Args, Iter)
+	} else {
+		site.plain, site.isPlain = c.arguments(n), len(n.Keywords) == 0
+		site.args = func(f *frame) []Value { return evaluate(f, site.plain) }
+	}
+	method, ok := n.Func.(*syntax.Attribute)
+	if !ok {
+		callee := c.expr(n.Func)
+		return func(f *frame) Value { return site.call(f, callee(f)) }
+	}
+	object, attr := c.expr(method.Value), &attrSite{name: method.Attr}
+	site.pos = method.AttrPos
+	return func(f *frame) Value {
+		v := object(f)
+		t.pos = site.pos
+		if member, self := attr.member(t, v); member != nil && member.Call != nil {
+			return site.invoke(f, member, self)
+		}
+		return site.call(f, Attr(t, v, method.Attr))
+	}
+}
+
+func (c *compiler) keywords(nodes []*syntax.Keyword) func(*frame) []Keyword {
+	t, values := c.t, make([]expression, len(nodes))
+	for i, node := range nodes {
+		values[i] = c.expr(node.Value)
+	}
+	spread := slices.ContainsFunc(nodes, func(node *syntax.Keyword) bool { return node.Arg == "" })
+	return func(f *frame) []Keyword {
+		if len(nodes) == 0 {
+			return nil
+		}
+		keywords := make([]Keyword, 0, len(nodes))
+		for i, node := range nodes {
+			v := values[i](f)
+			if t.pos = node.Pos; node.Arg != "" {
+				keywords = append(keywords, Keyword{node.Arg, v})
+				continue
+			}
+			for key, value := range t.mapping(v).All() {
+				name, ok := AsStr(key)
+				if !ok {
+					t.Abstain("** with a key that is not a str is not supported")
+				}
+				keywords = append(keywords, Keyword{name, value})
+			}
+		}
+		if spread {
+			t.mustBeDistinct(keywords)
+		}
+		return keywords
+	}
+}
+
+func (t *Thread) mustBeDistinct(keywords []Keyword) {
+	seen := make(map[string]bool, len(keywords))
+	for _, keyword := range keywords {
+		if seen[keyword.Name] {
+			t.RaiseInexact(TypeError, "got multiple values for keyword argument '%s'", keyword.Name)
+		}
+		seen[keyword.Name] = true
+	}
+}
+
+func (s *callSite) call(f *frame, callee Value) Value {
+	t := s.t
+	switch callee := callee.(type) {
+	case *Function:
+		if c := callee.code; s.isPlain && c.params.takesExactly(len(s.plain)) {
+			inner := t.newFrame(c, callee.frees)
+			for i, arg := range s.plain {
+				inner.vars[i] = arg(f)
+			}
+			t.pos = s.pos
+			return callee.run(t, inner)
+		}
+	case *Builtin:
+		if callee.Class == nil {
+			return s.invoke(f, callee, nil)
+		}
+	case *BoundMethod:
+		return s.invoke(f, callee.Method, callee.Self)
+	case *Type:
+		if callee != s.class {
+			s.class, s.constructor = callee, t.constructor(callee)
+		}
+		if s.constructor != nil {
+			return s.invoke(f, s.constructor, callee)
+		}
+	}
+	return s.general(f, callee)
+}
+
+func (s *callSite) general(f *frame, callee Value) Value {
+	args, keywords := s.args(f), s.keywords(f)
+	s.t.pos = s.pos
+	return CallKeywords(s.t, callee, args, keywords)
+}
+
+func (s *callSite) invoke(f *frame, member *Builtin, self Value) Value {
+	t := s.t
+	if member != s.fitted && !s.fit(member) || t.unorderedDepth > 0 {
+		return s.bindAndInvoke(f, member, self)
+	}
+	at := t.slots(s.slots)
+	for i, arg := range s.plain {
+		at[i] = arg(f)
+	}
+	t.pos = s.pos
+	return member.Call(t, Args{Self: self, At: at, callee: member})
+}
+
+func (s *callSite) bindAndInvoke(f *frame, member *Builtin, self Value) Value {
+	args, keywords := s.args(f), s.keywords(f)
+	s.t.pos = s.pos
+	return member.Invoke(s.t, self, args, keywords)
+}
+
+func (s *callSite) fit(member *Builtin) bool {
+	signature := member.Signature()
+	required := func(p Param) bool { return !p.Optional }
+	if !s.isPlain || len(s.plain) > signature.Positional || slices.ContainsFunc(signature.Params[len(s.plain):], required) {
+		return false
+	}
+	s.fitted, s.slots = member, len(signature.Params)
+	return true
+}
+
+// slots returns n empty values. They are cut from a larger allocation and never
+// used again, so a call seldom allocates and its callee may still keep them.
+func (t *Thread) slots(n int) []Value {
+	if n > len(t.spare) {
+		t.spare = make([]Value, max(n, 32))
+	}
+	slots := t.spare[:n:n]
+	t.spare = t.spare[n:]
+	return slots
+}

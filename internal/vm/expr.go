@@ -1,0 +1,452 @@
+package vm
+
+import (
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/syntax"
+)
+
+var operators = [...]Op{
+	syntax.Add: Add, syntax.Sub: Sub, syntax.Mult: Mul, syntax.MatMult: MatMul, syntax.Div: TrueDiv, syntax.Mod: Mod,
+	syntax.Pow: Pow, syntax.LShift: LShift, syntax.RShift: RShift, syntax.BitOr: Or, syntax.BitXor: Xor, syntax.BitAnd: And,
+	syntax.FloorDiv: FloorDiv, syntax.Invert: Invert, syntax.UAdd: Pos, syntax.USub: Neg,
+	syntax.Eq: Eq, syntax.NotEq: Ne, syntax.Lt: Lt, syntax.LtE: Le, syntax.Gt: Gt, syntax.GtE: Ge,
+}
+
+// OpOf converts an operator of the syntax tree other than and, or, not, is and in.
+func OpOf(op syntax.Operator) Op { return operators[op] }
+
+// Literal is the value of a constant, or nil if it is not supported.
+func Literal(n *syntax.Constant) Value {
+	switch v := n.Value.(type) {
+	case nil:
+		return None
+	case bool:
+		return Bool(v)
+	case int64:
+		return Int(v)
+	case *big.Int:
+		return NewBigInt(v)
+	case float64:
+		return Float(v)
+	case string:
+		return Str(v)
+	case syntax.Bytes:
+		return Bytes(v)
+	case syntax.Ellipsis:
+		return Ellipsis
+	}
+	return nil
+}
+
+// folded returns the value of an expression that is made of literals and cannot fail, or nil.
+func (c *compiler) folded(node syntax.Expr) Value {
+	switch n := node.(type) {
+	case nil:
+		return None
+	case *syntax.Constant:
+		return Literal(n)
+	case *syntax.UnaryOp:
+		if literal, ok := n.Operand.(*syntax.Constant); ok && n.Op == syntax.USub && isNumber(Literal(literal)) {
+			return Unary(c.t, Neg, Literal(literal))
+		}
+	case *syntax.Tuple:
+		if items := c.foldedAll(n.Elts...); items != nil {
+			return items
+		}
+	case *syntax.Slice:
+		if parts := c.foldedAll(n.Lower, n.Upper, n.Step); parts != nil {
+			return &Slice{parts[0], parts[1], parts[2]}
+		}
+	}
+	return nil
+}
+
+func (c *compiler) foldedAll(nodes ...syntax.Expr) Tuple {
+	items := make(Tuple, len(nodes))
+	for i, node := range nodes {
+		if items[i] = c.folded(node); items[i] == nil {
+			return nil
+		}
+	}
+	return items
+}
+
+// expr compiles an expression. An absent one is None.
+func (c *compiler) expr(node syntax.Expr) expression {
+	if v := c.folded(node); v != nil {
+		return func(*frame) Value { return v }
+	}
+	c.enter(node)
+	defer c.leave()
+	switch n := node.(type) {
+	case *syntax.Name:
+		return c.load(n)
+	case *syntax.Call:
+		return c.call(n)
+	case *syntax.Attribute:
+		return c.attribute(n)
+	case *syntax.Subscript:
+		return c.subscript(n)
+	case *syntax.BinOp:
+		return c.binary(n)
+	case *syntax.UnaryOp:
+		return c.unary(n)
+	case *syntax.BoolOp:
+		return c.boolOp(n)
+	case *syntax.Compare:
+		return c.comparison(n)
+	case *syntax.IfExp:
+		test, body, orelse := c.cond(n.Test), c.expr(n.Body), c.expr(n.Orelse)
+		return func(f *frame) Value { return choose(test(f), body, orelse)(f) }
+	case *syntax.NamedExpr:
+		value, store := c.expr(n.Value), c.store(n.Target)
+		return func(f *frame) Value {
+			v := value(f)
+			store(f, v)
+			return v
+		}
+	case *syntax.JoinedStr:
+		return c.fstring(n)
+	case *syntax.Lambda:
+		return c.lambda(n)
+	case *syntax.ListComp:
+		return c.listComp(n, false)
+	case *syntax.SetComp:
+		return c.setComp(n)
+	case *syntax.DictComp:
+		return c.dictComp(n)
+	case *syntax.GeneratorExp:
+		return c.generatorExp(n)
+	case *syntax.Yield:
+		return c.yield(n)
+	case *syntax.YieldFrom:
+		return c.yieldFrom(n)
+	}
+	return c.display(node)
+}
+
+func (c *compiler) display(node syntax.Expr) expression {
+	t, pos := c.t, node.Position()
+	switch n := node.(type) {
+	case *syntax.Tuple:
+		items := c.items(n.Elts, Iter)
+		return func(f *frame) Value { return Tuple(items(f)) }
+	case *syntax.List:
+		items := c.items(n.Elts, Iter)
+		return func(f *frame) Value { return &List{items(f)} }
+	case *syntax.Set:
+		items := c.items(n.Elts, IterUnordered)
+		return func(f *frame) Value {
+			elements := Tuple(items(f))
+			t.pos = pos
+			return NewSet(t, elements)
+		}
+	case *syntax.Dict:
+		return c.dict(n)
+	case *syntax.Slice:
+		lower, upper, step := c.expr(n.Lower), c.expr(n.Upper), c.expr(n.Step)
+		return func(f *frame) Value { return &Slice{lower(f), upper(f), step(f)} }
+	}
+	t.pos = pos
+	panic(t.Abstain("%s is not supported here", fmt.Sprintf("%T", node)[len("*syntax."):]))
+}
+
+func isStarred(node syntax.Expr) bool {
+	_, starred := node.(*syntax.Starred)
+	return starred
+}
+
+func (c *compiler) exprs(nodes []syntax.Expr) []expression {
+	compiled := make([]expression, len(nodes))
+	for i, node := range nodes {
+		if starred, ok := node.(*syntax.Starred); ok {
+			node = starred.Value
+		}
+		compiled[i] = c.expr(node)
+	}
+	return compiled
+}
+
+func evaluate(f *frame, parts []expression) []Value {
+	values := make([]Value, len(parts))
+	for i, part := range parts {
+		values[i] = part(f)
+	}
+	return values
+}
+
+// items compiles a list of expressions, some of which may be starred.
+func (c *compiler) items(nodes []syntax.Expr, spread func(*Thread, Value) Iterator) func(*frame) []Value {
+	t, parts := c.t, c.exprs(nodes)
+	if !slices.ContainsFunc(nodes, isStarred) {
+		return func(f *frame) []Value { return evaluate(f, parts) }
+	}
+	return func(f *frame) []Value {
+		var list List
+		for i, part := range parts {
+			v := part(f)
+			if !isStarred(nodes[i]) {
+				list.Append(t, v)
+				continue
+			}
+			if t.pos = nodes[i].Position(); IsCore(v) && !IsIterable(v) {
+				t.RaiseInexact(TypeError, "Value after * must be an iterable, not %s", v.Type().Name)
+			}
+			list.Extend(t, spread(t, v))
+		}
+		return list.Items
+	}
+}
+
+func (c *compiler) dict(n *syntax.Dict) expression {
+	t, keys, values := c.t, c.exprs(n.Keys), c.exprs(n.Values)
+	return func(f *frame) Value {
+		d := NewDict(len(keys))
+		for i := range keys {
+			key, value := keys[i](f), values[i](f)
+			if t.pos = n.Pos; n.Keys[i] != nil {
+				d.Set(t, key, value)
+			} else {
+				d.Update(t, t.mapping(value))
+			}
+		}
+		return d
+	}
+}
+
+// mapping returns the operand of **.
+func (t *Thread) mapping(v Value) *Dict {
+	if d, ok := Plain(v).(*Dict); ok {
+		return d
+	}
+	if IsCore(v) {
+		t.RaiseInexact(TypeError, "'%s' object is not a mapping", v.Type().Name)
+	}
+	if LookupAttr(t, v, "keys") == nil {
+		t.Abstain("** on a %s is not supported", v.Type().Name)
+	}
+	d := new(Dict)
+	d.Update(t, v)
+	return d
+}
+
+func (c *compiler) attribute(n *syntax.Attribute) expression {
+	t, object, site := c.t, c.expr(n.Value), &attrSite{name: n.Attr}
+	return func(f *frame) Value {
+		v := object(f)
+		t.pos = n.AttrPos
+		if member, self := site.member(t, v); member != nil {
+			return member.load(t, self)
+		}
+		return Attr(t, v, n.Attr)
+	}
+}
+
+func (c *compiler) subscript(n *syntax.Subscript) expression {
+	t, pos, object, index := c.t, n.Pos, c.expr(n.Value), c.expr(n.Slice)
+	if key, ok := c.folded(n.Slice).(Str); ok {
+		boxed, hash := Value(key), Hash(t, key)
+		return func(f *frame) Value {
+			v := object(f)
+			t.pos = pos
+			if d, ok := v.(*Dict); ok {
+				if e := d.find(t, hash, boxed); e != nil {
+					return e.value
+				}
+			}
+			return GetItem(t, v, boxed)
+		}
+	}
+	return func(f *frame) Value {
+		v, key := object(f), index(f)
+		if list, ok := v.(*List); ok {
+			if i, ok := key.(Int); ok && uint64(i) < uint64(len(list.Items)) {
+				return list.Items[i]
+			}
+		}
+		t.pos = pos
+		return GetItem(t, v, key)
+	}
+}
+
+func (c *compiler) binary(n *syntax.BinOp) expression {
+	t, pos, op, left, right := c.t, n.Pos, OpOf(n.Op), c.expr(n.Left), c.expr(n.Right)
+	return func(f *frame) Value {
+		x, y := left(f), right(f)
+		t.pos = pos
+		if result := arithmetic(t, op, x, y); result != nil {
+			return result
+		}
+		return Binary(t, op, x, y)
+	}
+}
+
+func (c *compiler) unary(n *syntax.UnaryOp) expression {
+	if n.Op == syntax.Not {
+		operand := c.cond(n.Operand)
+		return func(f *frame) Value { return Bool(!operand(f)) }
+	}
+	t, op, operand := c.t, OpOf(n.Op), c.expr(n.Operand)
+	return func(f *frame) Value {
+		v := operand(f)
+		t.pos = n.Pos
+		return Unary(t, op, v)
+	}
+}
+
+func (c *compiler) boolOp(n *syntax.BoolOp) expression {
+	t, parts, decisive := c.t, c.exprs(n.Values), n.Op == syntax.Or
+	return func(f *frame) Value {
+		for _, part := range parts[:len(parts)-1] {
+			v := part(f)
+			if t.pos = n.Pos; Truth(t, v) == decisive {
+				return v
+			}
+		}
+		return parts[len(parts)-1](f)
+	}
+}
+
+func (t *Thread) relate(op syntax.Operator, x, y Value) Value {
+	switch op {
+	case syntax.Is, syntax.IsNot:
+		return Bool(Identical(t, x, y) == (op == syntax.Is))
+	case syntax.In, syntax.NotIn:
+		return Bool(Contains(t, y, x) == (op == syntax.In))
+	}
+	return Compare(t, OpOf(op), x, y)
+}
+
+func (c *compiler) comparison(n *syntax.Compare) expression {
+	t, first, rest := c.t, c.expr(n.Left), c.exprs(n.Comparators)
+	last := len(rest) - 1
+	if n.Ops[last] == syntax.In || n.Ops[last] == syntax.NotIn {
+		if fixed := c.fixedCollection(n.Comparators[last]); fixed != nil {
+			rest[last] = func(*frame) Value { return fixed }
+		}
+	}
+	return func(f *frame) Value {
+		x := first(f)
+		for i := 0; ; i++ {
+			y := rest[i](f)
+			t.pos = n.Pos
+			if result := t.relate(n.Ops[i], x, y); i == last || !Truth(t, result) {
+				return result
+			}
+			x = y
+		}
+	}
+}
+
+// fixedCollection builds, once, a list or set of literals that is only searched.
+func (c *compiler) fixedCollection(node syntax.Expr) Value {
+	switch n := node.(type) {
+	case *syntax.List:
+		if items := c.foldedAll(n.Elts...); items != nil {
+			return items
+		}
+	case *syntax.Set:
+		if items := c.foldedAll(n.Elts...); items != nil {
+			return NewSet(c.t, items)
+		}
+	}
+	return nil
+}
+
+// cond compiles an expression of which only the truth is needed.
+func (c *compiler) cond(node syntax.Expr) condition {
+	c.enter(node)
+	defer c.leave()
+	t, pos := c.t, node.Position()
+	switch n := node.(type) {
+	case *syntax.UnaryOp:
+		if n.Op == syntax.Not {
+			operand := c.cond(n.Operand)
+			return func(f *frame) bool { return !operand(f) }
+		}
+	case *syntax.BoolOp:
+		return c.conds(n.Values, n.Op == syntax.Or)
+	case *syntax.Compare:
+		if len(n.Ops) == 1 && n.Ops[0] < syntax.Is {
+			op, left, right := OpOf(n.Ops[0]), c.expr(n.Left), c.expr(n.Comparators[0])
+			return func(f *frame) bool {
+				x, y := left(f), right(f)
+				t.pos = pos
+				return Holds(t, op, x, y)
+			}
+		}
+	}
+	value := c.expr(node)
+	return func(f *frame) bool {
+		v := value(f)
+		t.pos = pos
+		return Truth(t, v)
+	}
+}
+
+// conds is "or" if decisive is true, and "and" otherwise.
+func (c *compiler) conds(nodes []syntax.Expr, decisive bool) condition {
+	parts := make([]condition, len(nodes))
+	for i, node := range nodes {
+		parts[i] = c.cond(node)
+	}
+	return func(f *frame) bool {
+		for _, part := range parts {
+			if part(f) == decisive {
+				return decisive
+			}
+		}
+		return !decisive
+	}
+}
+
+func (c *compiler) fstring(n *syntax.JoinedStr) expression {
+	t, joined := c.t, c.joined(n)
+	return func(f *frame) Value {
+		t.pos = n.Pos
+		return Str(joined(f))
+	}
+}
+
+func (c *compiler) joined(n *syntax.JoinedStr) func(*frame) string {
+	var parts []func(*frame) string
+	if n != nil {
+		for _, part := range n.Values {
+			parts = append(parts, c.field(part))
+		}
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	t := c.t
+	return func(f *frame) string {
+		text := make([]byte, 0, 128)
+		for _, part := range parts {
+			piece := part(f)
+			t.Reserve(sizeOf(len(text) + len(piece)))
+			text = append(text, piece...)
+		}
+		return string(text)
+	}
+}
+
+func (c *compiler) field(node syntax.Expr) func(*frame) string {
+	c.enter(node)
+	defer c.leave()
+	n, ok := node.(*syntax.FormattedValue)
+	if !ok {
+		text := node.(*syntax.Constant).Value.(string)
+		return func(*frame) string { return text }
+	}
+	t, value, format := c.t, c.expr(n.Value), c.joined(n.FormatSpec)
+	return func(f *frame) string {
+		v, spec := value(f), format(f)
+		if t.pos = n.Pos; n.Conversion != 0 {
+			v = Convert(t, v, n.Conversion)
+		}
+		return Format(t, v, spec)
+	}
+}

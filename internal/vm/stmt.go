@@ -1,0 +1,180 @@
+package vm
+
+import (
+	"github.com/skilleffect/skilleffect/internal/syntax"
+)
+
+func pass(*frame) flow { return flowNext }
+
+// each compiles a statement for each node, and runs them in order.
+func each[N any](nodes []N, compile func(N) statement) statement {
+	steps := make([]statement, len(nodes))
+	for i, node := range nodes {
+		steps[i] = compile(node)
+	}
+	if len(steps) == 1 {
+		return steps[0]
+	}
+	return func(f *frame) flow {
+		for _, step := range steps {
+			if ended := step(f); ended != flowNext {
+				return ended
+			}
+		}
+		return flowNext
+	}
+}
+
+func (c *compiler) block(body []syntax.Stmt) statement { return each(body, c.stmt) }
+
+func (c *compiler) stmt(node syntax.Stmt) statement {
+	c.enter(node)
+	defer c.leave()
+	switch n := node.(type) {
+	case *syntax.ExprStmt:
+		value := c.expr(n.Value)
+		return func(f *frame) flow {
+			value(f)
+			return flowNext
+		}
+	case *syntax.Assign:
+		return c.assign(n.Targets, n.Value)
+	case *syntax.AugAssign:
+		return c.augmented(n)
+	case *syntax.AnnAssign:
+		return c.annotated(n)
+	case *syntax.Delete:
+		return each(n.Targets, c.delete)
+	case *syntax.If:
+		return c.ifStmt(n)
+	case *syntax.While:
+		return c.while(n)
+	case *syntax.For:
+		return c.forStmt(n)
+	case *syntax.Break:
+		return func(*frame) flow { return flowBreak }
+	case *syntax.Continue:
+		return func(*frame) flow { return flowContinue }
+	case *syntax.Return:
+		return c.returning(n.Value)
+	case *syntax.FunctionDef:
+		return c.def(n)
+	case *syntax.ClassDef:
+		return c.class(n)
+	case *syntax.Import:
+		return c.imports(n)
+	case *syntax.ImportFrom:
+		return c.importFrom(n)
+	case *syntax.Raise:
+		return c.raise(n)
+	case *syntax.Assert:
+		return c.assert(n)
+	case *syntax.Try:
+		return c.try(n)
+	case *syntax.With:
+		return c.with(n.Items, n.Body)
+	case *syntax.Pass, *syntax.Global, *syntax.Nonlocal:
+		return pass
+	}
+	panic(c.t.Abstain("this statement is not supported"))
+}
+
+func (c *compiler) returning(node syntax.Expr) statement {
+	value := c.expr(node)
+	return func(f *frame) flow {
+		f.result = value(f)
+		return flowReturn
+	}
+}
+
+func (c *compiler) ifStmt(n *syntax.If) statement {
+	test, body, orelse := c.cond(n.Test), c.block(n.Body), c.block(n.Orelse)
+	hasElse := len(n.Orelse) > 0
+	return func(f *frame) flow {
+		if test(f) {
+			return body(f)
+		}
+		if hasElse {
+			return orelse(f)
+		}
+		return flowNext
+	}
+}
+
+// leaves reports whether a body that ended this way leaves its loop, and how the loop then ends.
+func (ended flow) leaves() (flow, bool) {
+	return choose(ended == flowReturn, flowReturn, flowNext), ended == flowReturn || ended == flowBreak
+}
+
+func (c *compiler) while(n *syntax.While) statement {
+	t, pos, test, body, orelse := c.t, n.Pos, c.cond(n.Test), c.block(n.Body), c.block(n.Orelse)
+	return func(f *frame) flow {
+		for test(f) {
+			if ended, left := body(f).leaves(); left {
+				return ended
+			}
+			t.pos = pos
+			t.Tick()
+		}
+		return orelse(f)
+	}
+}
+
+func (c *compiler) forStmt(n *syntax.For) statement {
+	t, pos, iterable, advance := c.t, n.Iter.Position(), c.expr(n.Iter), c.advance(n.Target, n.Iter.Position())
+	body, orelse := c.block(n.Body), c.block(n.Orelse)
+	return func(f *frame) flow {
+		v := iterable(f)
+		t.pos = pos
+		for it := Iter(t, v); advance(f, it); {
+			if ended, left := body(f).leaves(); left {
+				return ended
+			}
+		}
+		return orelse(f)
+	}
+}
+
+// PairIterator is an iterator of 2-tuples, such as enumerate's, that can hand
+// over the two parts without making the tuple. First is nil at the end.
+type PairIterator interface {
+	NextPair(t *Thread) (first, second Value)
+}
+
+// advance compiles one step of a loop, which reports whether there was an element to assign.
+func (c *compiler) advance(node syntax.Expr, pos syntax.Pos) func(*frame, Iterator) bool {
+	t, target := c.t, c.target(node)
+	step := func(f *frame, it Iterator) bool {
+		t.pos = pos
+		t.Tick()
+		v := it.Next(t)
+		if v != nil {
+			target(f, v)
+		}
+		return v != nil
+	}
+	pair, ok := node.(*syntax.Tuple)
+	if !ok || len(pair.Elts) != 2 || !isName(pair.Elts[0]) || !isName(pair.Elts[1]) {
+		return step
+	}
+	left, right := c.target(pair.Elts[0]), c.target(pair.Elts[1])
+	return func(f *frame, it Iterator) bool {
+		pairs, ok := it.(PairIterator)
+		if !ok {
+			return step(f, it)
+		}
+		t.pos = pos
+		t.Tick()
+		first, second := pairs.NextPair(t)
+		if first != nil {
+			left(f, first)
+			right(f, second)
+		}
+		return first != nil
+	}
+}
+
+func isName(node syntax.Expr) bool {
+	_, ok := node.(*syntax.Name)
+	return ok
+}
