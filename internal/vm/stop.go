@@ -73,7 +73,7 @@ type Thrower interface {
 }
 
 // Check does nothing if err is nil, and otherwise raises or stops. It knows
-// Thrower, *Exception, *Stop, ErrRestart, *job.Decline, the engine's and the
+// Thrower, *Exception, *Stop, ErrRestart, *job.Decline, the
 // arena's errors and a context's. Anything else is a failure of the infrastructure.
 func (t *Thread) Check(err error) {
 	if err != nil {
@@ -94,7 +94,6 @@ func (t *Thread) fail(err error) {
 	if decline, ok := errors.AsType[*job.Decline](err); ok && len(decline.Diagnostics) > 0 {
 		t.stop(decline.Outcome, decline.Diagnostics[0])
 	}
-	t.failEngine(err)
 	if exhausted, ok := errors.AsType[*arena.Exhausted](err); ok {
 		config := t.env.Program.Config
 		t.Short(job.CapacityState, mem.Sum(config.State, exhausted.Needed-exhausted.Capacity), "this step %v", exhausted)

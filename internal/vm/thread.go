@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -75,7 +76,7 @@ type Thread struct {
 	locals   map[any]any
 	deferred []func()
 	scans    map[int]*job.ScanWitness
-	engine   engineSlot
+	engine   *engine.Session
 }
 
 // place is a position in a running function.
