@@ -18,6 +18,9 @@ func CallKeywords(t *Thread, f Value, args []Value, keywords []Keyword) Value {
 		if constructor := t.constructor(f); constructor != nil {
 			return constructor.Invoke(t, f, args, keywords)
 		}
+		if f.user != nil {
+			return t.construct(f, args, keywords)
+		}
 		if f.Is(BaseException) && len(keywords) == 0 {
 			return constructException(t, f, args)
 		}
@@ -84,6 +87,10 @@ func LookupAttr(t *Thread, v Value, name string) Value {
 	case *Type:
 		return classAttr(t, v, name)
 	}
+	// The library outlives the program, so it must not learn of the program's classes.
+	if v.Type().user != nil {
+		return v.(AttrGetter).GetAttr(t, name)
+	}
 	if member := t.Library().Class(v.Type()).Member(name); member != nil {
 		return member.load(t, receiver(v, member))
 	}
@@ -102,6 +109,12 @@ func classAttr(t *Thread, class *Type, name string) Value {
 	if name == "__name__" {
 		class.mustBeNamed(t)
 		return Str(class.Name)
+	}
+	if class.user != nil {
+		if attr := class.defined(name); attr != nil {
+			return bind(t, attr, class, nil)
+		}
+		return nil
 	}
 	switch member := t.Library().Class(class).Member(name); {
 	case member == nil:

@@ -62,7 +62,7 @@ func (c *compiler) call(n *syntax.Call) expression {
 		site.args = func(f *frame) []Value { return evaluate(f, site.plain) }
 	}
 	method, ok := n.Func.(*syntax.Attribute)
-	if !ok {
+	if !ok || c.super(method) != nil {
 		callee := c.expr(n.Func)
 		return func(f *frame) Value { return site.call(f, callee(f)) }
 	}

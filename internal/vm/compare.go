@@ -111,7 +111,7 @@ func Identical(t *Thread, x, y Value) bool {
 		return false
 	}
 	switch a := x.(type) {
-	case ellipsis, Bool, *List, *Dict, *DictView, *Namespace, *Function, *Exception, *generator:
+	case ellipsis, Bool, *List, *Dict, *DictView, *Namespace, *Function, *Exception, *generator, *instance:
 		return x == y
 	case *Type:
 		a.mustBeNamed(t)

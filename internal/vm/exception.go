@@ -96,7 +96,7 @@ func NewOSError(t *Thread, class *Type, errno int, reason, path string) *Excepti
 }
 
 func constructException(t *Thread, class *Type, args []Value) *Exception {
-	ownSignature := class.Module != "" && class.Module != mainModule ||
+	ownSignature := class.Module != "" ||
 		class.Is(OSError) && len(args) > 1 || class.Is(UnicodeDecodeError) || class.Is(UnicodeEncodeError)
 	if ownSignature {
 		t.Abstain("calling %s() with these arguments is not supported", class)
@@ -127,6 +127,9 @@ func (e *Exception) Str(t *Thread) string {
 }
 
 func (e *Exception) text(t *Thread) string {
+	if text, defined := specialText(t, e, "__str__"); defined {
+		return text
+	}
 	t.Descend()
 	defer t.Ascend()
 	switch {
@@ -143,6 +146,9 @@ func (e *Exception) text(t *Thread) string {
 // Repr implements Reprer.
 func (e *Exception) Repr(t *Thread) string {
 	e.mustBeExact(t)
+	if text, defined := specialText(t, e, "__repr__"); defined {
+		return text
+	}
 	if len(e.Args) == 1 {
 		return e.Class.Name + "(" + Repr(t, e.Args[0]) + ")"
 	}
@@ -151,14 +157,19 @@ func (e *Exception) Repr(t *Thread) string {
 
 // GetAttr implements AttrGetter.
 func (e *Exception) GetAttr(t *Thread, name string) Value {
-	if i := slices.IndexFunc(e.Attrs, func(k Keyword) bool { return k.Name == name }); i >= 0 {
-		return e.Attrs[i].Value
+	if found := userAttr(t, e, e.Attrs, name); found != nil {
+		return found
 	}
 	if name == "args" {
 		e.mustBeExact(t)
 		return e.Args
 	}
 	return nil
+}
+
+// SetAttr implements AttrSetter, for a class of the program's.
+func (e *Exception) SetAttr(_ *Thread, name string, value Value) bool {
+	return e.Class.user != nil && name != "args" && setUserAttr(e, &e.Attrs, name, value)
 }
 
 // Raise raises class with CPython's exact message. Like every method that raises or

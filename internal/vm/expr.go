@@ -234,6 +234,9 @@ func (t *Thread) mapping(v Value) *Dict {
 }
 
 func (c *compiler) attribute(n *syntax.Attribute) expression {
+	if inherited := c.super(n); inherited != nil {
+		return inherited
+	}
 	t, object, site := c.t, c.expr(n.Value), &attrSite{name: n.Attr}
 	return func(f *frame) Value {
 		v := object(f)

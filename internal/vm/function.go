@@ -156,7 +156,10 @@ func (c *compiler) function(scope *syntax.Scope, name string, args *syntax.Argum
 			defaults[p.positional-len(args.Defaults)+i] = c.expr(node)
 		}
 	}
-	compiled := c.inside(scope, name, func() { c.code.params, c.code.body = p, body() })
+	compiled := c.inside(scope, name, func() {
+		c.code.params = p
+		c.code.body = body()
+	})
 	return func(f *frame) Value {
 		fn := &Function{code: compiled, frees: compiled.capture(f), defaults: make([]Value, len(defaults))}
 		for i, value := range defaults {

@@ -35,7 +35,7 @@ func knownToLack(v Value, name string) bool {
 	case *Dict:
 		public = "clear copy fromkeys get items keys pop popitem setdefault update values"
 	default:
-		return false
+		return instanceLacks(v, name)
 	}
 	return !strings.HasPrefix(name, "__") && !slices.Contains(strings.Fields(public), name)
 }

@@ -47,6 +47,8 @@ type compiler struct {
 	// code is the scope being compiled, and depth the current node's depth in it.
 	code  *code
 	depth int
+	// definition is the innermost class statement.
+	definition *definition
 }
 
 func (t *Thread) runProgram() {

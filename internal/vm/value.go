@@ -37,6 +37,9 @@ func (c *Type) String() string {
 	if c.Module == "" {
 		return c.Name
 	}
+	if c.user != nil {
+		return c.Module + "." + c.user.qualified
+	}
 	return c.Module + "." + c.Name
 }
 
