@@ -1,0 +1,316 @@
+package builtins
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skilleffect/skilleffect/internal/lib/codec"
+	"github.com/skilleffect/skilleffect/internal/lib/pystr"
+	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+func self(a vm.Args) string { return string(a.Self.(vm.Str)) }
+
+func strClass() vm.Class {
+	makeTrans := opaque("maketrans", "x, y=, z=, /", vm.DictType, makeTable)
+	makeTrans.Static = true
+	return vm.Class{Type: vm.StrType, Item: vm.StrType, Element: vm.StrType, New: constructor(vm.StrType, "object=, encoding=, errors=", newStr), Members: []vm.Member{
+		recasing("lower", pystr.Lower), recasing("upper", pystr.Upper), recasing("title", pystr.Title),
+		recasing("capitalize", pystr.Capitalize), recasing("casefold", pystr.Casefold), recasing("swapcase", pystr.Swapcase),
+		predicate("isalnum", pystr.IsAlnum), predicate("isalpha", pystr.IsAlpha), predicate("isascii", pystr.IsASCII),
+		predicate("isdecimal", pystr.IsDecimal), predicate("isdigit", pystr.IsDigit), predicate("islower", pystr.IsLower),
+		predicate("isnumeric", pystr.IsNumeric), predicate("isprintable", pystr.IsPrintable), predicate("isspace", pystr.IsSpace),
+		predicate("istitle", pystr.IsTitle), predicate("isupper", pystr.IsUpper),
+		stripping("strip", pystr.Both), stripping("lstrip", pystr.Left), stripping("rstrip", pystr.Right),
+		padding("center", pystr.Both), padding("rjust", pystr.Left), padding("ljust", pystr.Right),
+		finding("find", pystr.Left), finding("rfind", pystr.Right), finding("index", pystr.Left), finding("rindex", pystr.Right),
+		affix("startswith", strings.HasPrefix), affix("endswith", strings.HasSuffix),
+		trimming("removeprefix", strings.TrimPrefix), trimming("removesuffix", strings.TrimSuffix),
+		partitioning("partition", pystr.Left), partitioning("rpartition", pystr.Right), makeTrans,
+		pure("split", "sep=, maxsplit=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return listOf[vm.Str](t, pystr.Split(self(a), separator(t, a), a.Int(t, 1, -1)))
+		}),
+		pure("rsplit", "sep=, maxsplit=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return listOf[vm.Str](t, slices.Values(pystr.RSplit(self(a), separator(t, a), a.Int(t, 1, -1))))
+		}),
+		pure("splitlines", "keepends=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return listOf[vm.Str](t, pystr.Lines(self(a), flag(t, a.At[0])))
+		}),
+		pure("count", "sub, start=, end=, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
+			sub := a.Str(t, 0, "")
+			if s, _, ok := window(t, a); ok {
+				return vm.Int(strings.Count(s, sub))
+			}
+			return vm.Int(0)
+		}),
+		pure("replace", "old, new, count=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return vm.Str(replace(t, self(a), a.Str(t, 0, ""), a.Str(t, 1, ""), a.Int(t, 2, -1)))
+		}),
+		pure("zfill", "width, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.Str(pystr.Zfill(self(a), width(t, a, 1))) }),
+		pure("join", "iterable, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return vm.Str(join(t, self(a), a.At[0], vm.AsStr, "str instance"))
+		}),
+		pure("format", "*args, **kwargs", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return vm.Str(vm.StrFormat(t, self(a), a.Rest, a.Keywords))
+		}),
+		opaque("format_map", "mapping, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return vm.Str(vm.StrFormatMap(t, self(a), a.At[0]))
+		}),
+		pure("encode", "encoding=, errors=", vm.BytesType, func(t *vm.Thread, a vm.Args) vm.Value {
+			return vm.Bytes(codecOf(t, a, 0).Encode(t, self(a)))
+		}),
+		opaque("translate", "table, /", vm.StrType, translate),
+	}}
+}
+
+func newStr(t *vm.Thread, a vm.Args) vm.Value {
+	if a.At[1] == nil && a.At[2] == nil {
+		return vm.Str(vm.ToStr(t, a.Or(0, vm.Str(""))))
+	}
+	text, _ := codecOf(t, a, 1).Decode(t, bytesArg(t, a, 0), true)
+	return vm.Str(text)
+}
+
+// codecOf reads the parameters encoding and errors, from position i.
+func codecOf(t *vm.Thread, a vm.Args, i int) *codec.Codec {
+	return codec.Must(t, a.Str(t, i, codec.UTF8), a.Str(t, i+1, "strict"))
+}
+
+func listOf[T interface {
+	~string
+	vm.Value
+}](t *vm.Thread, parts iter.Seq[string]) *vm.List {
+	list := &vm.List{Items: make([]vm.Value, 0, 4)}
+	for part := range parts {
+		list.Append(t, T(part))
+	}
+	return list
+}
+
+func recasing(name string, change func(string) string) vm.Member {
+	return pure(name, "", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+		t.Reserve(mem.Bytes(len(self(a))))
+		return vm.Str(change(self(a)))
+	})
+}
+
+func predicate(name string, test func(string) bool) vm.Member {
+	return pure(name, "", vm.BoolType, func(_ *vm.Thread, a vm.Args) vm.Value { return vm.Bool(test(self(a))) })
+}
+
+func stripping(name string, side pystr.Side) vm.Member {
+	return pure(name, "chars=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+		if a.Has(0) {
+			return vm.Str(pystr.StripChars(self(a), a.Str(t, 0, ""), side))
+		}
+		if stripped := pystr.Strip(self(a), side); len(stripped) < len(self(a)) {
+			return vm.Str(stripped)
+		}
+		return a.Self
+	})
+}
+
+func trimming(name string, trim func(s, affix string) string) vm.Member {
+	return pure(name, "affix, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.Str(trim(self(a), a.Str(t, 0, ""))) })
+}
+
+// width reads the first parameter, and makes room for that many fills.
+func width(t *vm.Thread, a vm.Args, fillBytes int) int {
+	n := max(vm.ToIndex(t, a.At[0]), 0)
+	t.Reserve(mem.Bytes(n).Times(2 * int64(fillBytes)))
+	return n
+}
+
+func padding(name string, side pystr.Side) vm.Member {
+	return pure(name, "width, fillchar=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+		fill := a.Str(t, 1, " ")
+		n := width(t, a, len(fill))
+		if utf8.RuneCountInString(fill) != 1 {
+			t.Raise(vm.TypeError, "The fill character must be exactly one character long")
+		}
+		return vm.Str(pystr.Pad(self(a), n, fill, side))
+	})
+}
+
+// window applies the parameters start and end, which follow the first.
+func window(t *vm.Thread, a vm.Args) (s string, first int, ok bool) {
+	if !a.Has(1) && !a.Has(2) {
+		return self(a), 0, true
+	}
+	start, end := 0, math.MaxInt
+	if a.Has(1) {
+		start = a.Int(t, 1, 0)
+	}
+	if a.Has(2) {
+		end = a.Int(t, 2, 0)
+	}
+	return pystr.Window(self(a), start, end)
+}
+
+func finding(name string, from pystr.Side) vm.Member {
+	return pure(name, "sub, start=, end=, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
+		s, first, ok := window(t, a)
+		if at := pystr.Find(s, a.Str(t, 0, ""), from); ok && at >= 0 {
+			return vm.Int(first + at)
+		}
+		if strings.HasSuffix(name, "index") {
+			t.Raise(vm.ValueError, "substring not found")
+		}
+		return vm.Int(-1)
+	})
+}
+
+// anyAffix tests s against the first argument, which is one text or a tuple of them.
+func anyAffix(t *vm.Thread, a vm.Args, s string, text func(vm.Value) (string, bool), has func(s, affix string) bool) vm.Bool {
+	options, ok := a.At[0].(vm.Tuple)
+	if !ok {
+		options = a.At[:1]
+	}
+	for _, option := range options {
+		affix, ok := text(option)
+		if !ok {
+			a.Unsupported(t, 0)
+		}
+		if has(s, affix) {
+			return true
+		}
+	}
+	return false
+}
+
+func affix(name string, has func(s, affix string) bool) vm.Member {
+	return pure(name, "affix, start=, end=, /", vm.BoolType, func(t *vm.Thread, a vm.Args) vm.Value {
+		s, _, ok := window(t, a)
+		return anyAffix(t, a, s, vm.AsStr, has) && vm.Bool(ok)
+	})
+}
+
+// separator is the first argument, or "" for None.
+func separator(t *vm.Thread, a vm.Args) string {
+	if !a.Has(0) {
+		return ""
+	}
+	sep := a.Str(t, 0, "")
+	if sep == "" {
+		t.Raise(vm.ValueError, "empty separator")
+	}
+	return sep
+}
+
+func partitioning(name string, from pystr.Side) vm.Member {
+	return pure(name, "sep, /", vm.TupleType, func(t *vm.Thread, a vm.Args) vm.Value {
+		if !a.Has(0) {
+			a.Unsupported(t, 0)
+		}
+		parts := pystr.Partition(self(a), separator(t, a), from)
+		return vm.Tuple{vm.Str(parts[0]), vm.Str(parts[1]), vm.Str(parts[2])}
+	})
+}
+
+func replace(t *vm.Thread, s, old, replacement string, limit int) string {
+	size := mem.Bytes(len(s))
+	if growth := len(replacement) - len(old); growth > 0 {
+		count := strings.Count(s, old)
+		if limit >= 0 {
+			count = min(count, limit)
+		}
+		size = mem.Sum(size, mem.Bytes(growth).Times(int64(count)))
+	}
+	t.Reserve(size)
+	return strings.Replace(s, old, replacement, limit)
+}
+
+func join(t *vm.Thread, sep string, iterable vm.Value, text func(vm.Value) (string, bool), wanted string) string {
+	if vm.IsCore(iterable) && !vm.IsIterable(iterable) {
+		t.Raise(vm.TypeError, "can only join an iterable")
+	}
+	var out Text
+	var wrong *vm.Exception
+	i := 0
+	// CPython exhausts the iterable before it looks at the items.
+	for item := range vm.Iterate(t, iterable) {
+		part, ok := text(item)
+		if !ok && wrong == nil {
+			wrong = vm.NewException(vm.TypeError, "sequence item %d: expected %s, %s found", i, wanted, item.Type().Name)
+			wrong.Inexact = !vm.IsCore(item)
+		}
+		if i++; i > 1 {
+			out.Add(t, sep)
+		}
+		out.Add(t, part)
+	}
+	if wrong != nil {
+		t.Throw(wrong)
+	}
+	return out.String()
+}
+
+// Text builds a string within the heap's capacity.
+type Text struct{ strings.Builder }
+
+// Add appends s.
+func (b *Text) Add(t *vm.Thread, s string) {
+	if size := b.Len() + len(s); size > b.Cap() {
+		t.Reserve(mem.Bytes(size + size/4))
+	}
+	b.WriteString(s)
+}
+
+func makeTable(t *vm.Thread, a vm.Args) vm.Value {
+	table := new(vm.Dict)
+	if source, ok := a.At[0].(*vm.Dict); ok && a.At[1] == nil {
+		for key, value := range source.All() {
+			if s, ok := key.(vm.Str); ok && vm.Len(t, s) == 1 {
+				key = vm.Int([]rune(s)[0])
+			} else if key.Type() != vm.IntType {
+				a.Unsupported(t, 0)
+			}
+			table.Set(t, key, value)
+		}
+		return table
+	}
+	from, to := []rune(a.Str(t, 0, "")), []rune(a.Str(t, 1, ""))
+	if a.At[1] == nil {
+		a.Unsupported(t, 1)
+	}
+	if len(from) != len(to) {
+		t.Raise(vm.ValueError, "the first two maketrans arguments must have equal length")
+	}
+	for i, r := range from {
+		table.Set(t, vm.Int(r), vm.Int(to[i]))
+	}
+	for _, r := range a.Str(t, 2, "") {
+		table.Set(t, vm.Int(r), vm.None)
+	}
+	return table
+}
+
+func translate(t *vm.Thread, a vm.Args) vm.Value {
+	table, ok := a.At[0].(*vm.Dict)
+	if !ok {
+		a.Unsupported(t, 0)
+	}
+	var out Text
+	for _, r := range self(a) {
+		switch to := table.Get(t, vm.Int(r)).(type) {
+		case nil:
+			out.Add(t, string(r))
+		case vm.Str:
+			out.Add(t, string(to))
+		case vm.Int:
+			if to != vm.Int(rune(to)) || !utf8.ValidRune(rune(to)) {
+				a.Unsupported(t, 0)
+			}
+			out.Add(t, string(rune(to)))
+		default:
+			if to != vm.None {
+				a.Unsupported(t, 0)
+			}
+		}
+	}
+	return vm.Str(out.String())
+}
