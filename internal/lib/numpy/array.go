@@ -19,6 +19,8 @@ type Array struct {
 	// gapped marks a view of several dimensions that numpy cannot walk with one stride.
 	gapped  bool
 	objects Objects
+	// depth counts the operations since the elements were last computed.
+	depth int
 
 	// memory is shared with the arrays that numpy would share memory with, and
 	// version is the last write to it that this array reflects.
@@ -79,7 +81,7 @@ func fresh(o Operand, shape []int64) *Array { return &Array{data: o, shape: shap
 // copyOf returns a new array of elements like a's.
 func (a *Array) copyOf(o Operand, shape []int64) *Array {
 	b := fresh(o, shape)
-	b.objects = a.objects
+	b.objects, b.depth = a.objects, a.depth+1
 	return b
 }
 
@@ -136,6 +138,16 @@ func product(shape []int64) int64 {
 	return n
 }
 
+// spans counts the axes that are longer than one. With fewer than two, order is moot.
+func spans(shape []int64) (n int) {
+	for _, length := range shape {
+		if length > 1 {
+			n++
+		}
+	}
+	return n
+}
+
 func reversed[T any](items []T) []T {
 	items = slices.Clone(items)
 	slices.Reverse(items)
@@ -149,11 +161,14 @@ func (a *Array) mustBeCurrent(t *vm.Thread) {
 	}
 }
 
+// maxDepth keeps a loop such as total = total + x from growing one expression without end.
+const maxDepth = 32
+
 // stored returns the elements in memory order.
 func (a *Array) stored(t *vm.Thread) Operand {
 	a.mustBeCurrent(t)
-	if len(a.writes) > 0 {
-		a.applyWrites(t)
+	if len(a.writes) > 0 || a.depth > maxDepth {
+		a.settle(t)
 	}
 	return a.data
 }
@@ -176,7 +191,7 @@ func (a *Array) Flat(t *vm.Thread) Operand {
 // T is a.T.
 func (a *Array) T(t *vm.Thread) *Array {
 	b := a.viewOf(a.stored(t), reversed(a.shape))
-	b.fortran, b.gapped = !a.fortran && a.Ndim() > 1, a.gapped
+	b.fortran, b.gapped = !a.fortran && spans(a.shape) > 1, a.gapped
 	return b
 }
 

@@ -13,6 +13,7 @@ import (
 type window struct {
 	start  int64
 	values []column.Scalar
+	misses int
 }
 
 const windowSize = 1024
@@ -25,7 +26,8 @@ func (a *Array) at(t *vm.Thread, position int64) column.Scalar {
 	}
 	w := &a.window
 	if position < w.start || position >= w.start+int64(len(w.values)) {
-		if w.values != nil {
+		// Printing reads a head and a tail; more than that is worth keeping the column for.
+		if w.misses++; w.misses > 3 {
 			t.Check(a.data.Rows.Keep(a.data.Expr))
 		}
 		start := position / windowSize * windowSize
@@ -77,9 +79,10 @@ func bitsOf(s column.Scalar) uint64 {
 	return uint64(s.Int)
 }
 
-func (a *Array) applyWrites(t *vm.Thread) {
+// settle computes the elements, with the pending writes.
+func (a *Array) settle(t *vm.Thread) {
 	o, position := a.data, int64(0)
-	a.data = build(t, o.Rows.Session(), o.Dtype, o.Expr.Type(), func(b *engine.Builder) {
+	a.data = build(t, o.Dtype, o.Expr.Type(), func(b *engine.Builder) {
 		scan(t, o, func(v *column.Vector) {
 			for i := range v.Len() {
 				if bits, ok := a.writes[position]; ok {
@@ -91,7 +94,7 @@ func (a *Array) applyWrites(t *vm.Thread) {
 			}
 		})
 	})
-	a.writes, a.window = nil, window{}
+	a.writes, a.window, a.depth = nil, window{}, 0
 }
 
 // scan visits the batches of a column. Visit must not raise or use the engine.
@@ -103,12 +106,85 @@ func scan(t *vm.Thread, o Operand, visit func(*column.Vector)) {
 }
 
 // build returns the column that fill appends, on rows of its own.
-func build(t *vm.Thread, s *engine.Session, d Dtype, stored column.Type, fill func(*engine.Builder)) Operand {
-	b := s.NewBuilder(stored)
+func build(t *vm.Thread, d Dtype, stored column.Type, fill func(*engine.Builder)) Operand {
+	b := t.Engine().NewBuilder(stored)
 	defer b.Discard()
 	fill(b)
-	rows := s.Range(b.Len())
+	rows := t.Engine().Range(b.Len())
 	e, err := rows.Attach(b)
 	t.Check(err)
 	return Column(rows, d, e)
+}
+
+// gather returns, for each row of index, the element of source at that position.
+func gather(t *vm.Thread, source, index Operand) Operand {
+	n, err := source.Rows.Count()
+	t.Check(err)
+	if n <= lookupSize {
+		return lookUp(t, source, index)
+	}
+	// Visiting the positions in order reads a source of any size once.
+	ordered := index.Rows.Sort(engine.SortKey{Expr: index.Expr})
+	found := ordered.Deferred("numpy gather", source.Expr.Type(), func(b *engine.Builder) error {
+		values, err := source.Rows.Open(source.Expr)
+		if err != nil {
+			return err
+		}
+		wanted, err := ordered.Open(index.Expr)
+		if err != nil {
+			return err
+		}
+		for position := int64(-1); wanted.Next(); b.Append(values.At(0)) {
+			for ; position < wanted.At(0).Int; position++ {
+				if !values.Next() {
+					return values.Err()
+				}
+			}
+		}
+		return wanted.Err()
+	}, source.Expr, source.Rows.Position())
+	restored := ordered.Sort(engine.SortKey{Expr: index.Rows.Position()})
+	return moved(Column(restored, source.Dtype, found), index.Rows)
+}
+
+// lookupSize is the longest source that gather holds on the heap.
+const lookupSize = 4096
+
+type lookupCount struct{}
+
+func lookUp(t *vm.Thread, source, index Operand) Operand {
+	table, stored := collect(t, source), source.Expr.Type()
+	count := vm.Local(t, lookupCount{}, func() *int { return new(int) })
+	*count++
+	e := engine.MapRows(fmt.Sprint("numpy lookup ", *count), stored, func(w *column.Writer, args []column.Vector, row int) {
+		// A kernel may also run on rows that a filter drops, whose positions are unchecked.
+		i := uint64(args[0].Ints[row])
+		switch {
+		case i >= uint64(len(table)) || table[i].Null:
+			w.Null()
+		case stored == column.Float64:
+			w.Float(table[i].Float)
+		case stored == column.Int64:
+			w.Int(table[i].Int)
+		case stored == column.Bool:
+			w.Bool(table[i].Bool)
+		default:
+			w.Text([]byte(table[i].Text))
+		}
+	}, index.Expr)
+	return Column(index.Rows, source.Dtype, e)
+}
+
+// cursor yields the stored values of a column until it returns false.
+func cursor(t *vm.Thread, o Operand) func() (column.Scalar, bool) {
+	c, err := o.Rows.Open(o.Expr)
+	t.Check(err)
+	return func() (column.Scalar, bool) {
+		if !c.Next() {
+			t.Check(c.Err())
+			return column.Scalar{}, false
+		}
+		t.Tick()
+		return c.At(0), true
+	}
 }

@@ -3,7 +3,6 @@ package numpy
 import (
 	"math"
 	"math/big"
-	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -180,6 +179,9 @@ func (s scalar) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) v
 			return vm.Binary(t, op, other, s.item())
 		}
 	}
+	if isSequence(other) && op != vm.Mul {
+		return operate(t, op, s.operand().Value(), other, reflected)
+	}
 	if vm.IsCore(other) {
 		t.Abstain("%s between %s and %s is not supported", op, s.Type(), other.Type())
 	}
@@ -213,29 +215,6 @@ func (s strScalar) Str(*vm.Thread) string { return string(s.text) }
 func (s strScalar) Repr(t *vm.Thread) string { return "np.str_(" + vm.Repr(t, s.text) + ")" }
 
 func (s strScalar) Format(t *vm.Thread, spec string) string { return vm.Format(t, s.text, spec) }
-
-// convert stores one Python or numpy value as a numeric dtype, as calling its class does.
-func convert(t *vm.Thread, v vm.Value, to Dtype) Operand {
-	if text, ok := vm.Plain(v).(vm.Str); ok && to != Bool && !strings.Contains(string(text), "\x00") {
-		parse := vm.FloatType
-		if to.IsInteger() {
-			parse = vm.IntType
-		}
-		v = vm.Call(t, parse, v)
-	} else if v == vm.None && to.IsFloat() {
-		v = vm.Float(math.NaN())
-	} else if x, ok := v.(vm.Float); ok && to.IsInteger() {
-		v = vm.FloatToInt(t, float64(x))
-	}
-	o, ok := Constant(v)
-	if !ok {
-		t.Abstain("converting %s to %s is not supported", v.Type(), to)
-	}
-	if !o.Weak && to.IsInteger() && o.Dtype.IsFloat() && !isFinite(o.Const.Float) {
-		t.Abstain("converting %s to %s is not supported", vm.Repr(t, v), to)
-	}
-	return Cast(t, o, to)
-}
 
 func scalarClasses() []vm.Class {
 	item := func(_ *vm.Thread, args vm.Args) vm.Value { return Item(args.Self) }

@@ -2,15 +2,20 @@ package numpy
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
 // Vocabulary returns the audited names of numpy.
 func Vocabulary() vm.Vocabulary {
+	functions, methods := reductionMembers()
 	return vm.Vocabulary{
-		Modules: []vm.Module{{Name: "numpy", Members: constants()}},
-		Classes: append(scalarClasses(), dtypeClass()),
+		Modules: []vm.Module{
+			{Name: "numpy", Members: slices.Concat(constants(), constructors(), ufuncs(), elementFunctions(), arrayFunctions(), functions)},
+			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=", Call: norm}}},
+		},
+		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: slices.Concat(arrayProperties(), arrayMethods(), methods)}),
 	}
 }
 
