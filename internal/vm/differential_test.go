@@ -147,7 +147,7 @@ func (s source) template() string {
 	field := func() string {
 		return s.pick("{"+s.pick("", s.word("0 1 2 5 k z k[0] k[a] 2[1] 00"))+s.maybe("!r !s !a")+s.maybe(": :>8 :.2f :{} :{1} :^{w}.{w} :,")+"}", s.word("{{ }} x {} {0} x {} é }"))
 	}
-	return "'" + field() + field() + "'.format(" + s.number() + ", 7, " + s.text() + ", k=" + s.any() + ", w=4)"
+	return "'" + field() + field() + "'.format(" + s.word("-3 12 2.5 -0.125 True") + ", 7, " + s.text() + ", k=" + s.any() + ", w=4)"
 }
 
 func (s source) slices() string {

@@ -130,7 +130,6 @@ func (p *percent) spec() pyfmt.Spec {
 	var size int
 	s.Type, size = utf8.DecodeRuneInString(p.rest)
 	p.rest = p.rest[size:]
-	p.t.reserveFormat(s)
 	return s
 }
 
@@ -140,6 +139,7 @@ func (p *percent) field() string {
 	}
 	t, s := p.t, p.spec()
 	v := p.next()
+	t.reserveFormat(s)
 	text := pyfmt.Spec{Align: '>', Width: s.Width, Precision: s.Precision}
 	if s.Align == '<' {
 		text.Align = '<'

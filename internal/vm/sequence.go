@@ -227,7 +227,7 @@ func sliceRange(t *Thread, r Range, s *Slice) Value {
 	start, stop, step := s.bounds(t, r.Len())
 	at := func(base int64, i int) int64 {
 		n, ok := Binary(t, Add, Int(base), Binary(t, Mul, Int(r.Step), Int(i))).(Int)
-		if !ok {
+		if !ok || magnitude(Int(i)) == math.MaxInt64 {
 			t.Abstain("a range past 64 bits is not supported")
 		}
 		return int64(n)
