@@ -161,7 +161,9 @@ func TestRestartKeepsWhatWasLearned(t *testing.T) {
 }
 
 func TestProbe(t *testing.T) {
-	probe := func(f func(t *vm.Thread) vm.Value) vm.Value { return vm.Probe(t.Context(), &vm.Env{Library: library()}, f) }
+	probe := func(f func(t *vm.Thread) vm.Value) vm.Value {
+		return vm.Probe(t.Context(), &vm.Env{Library: library()}, f)
+	}
 	if got := probe(func(t *vm.Thread) vm.Value { return vm.CallMethod(t, vm.Str("a.csv"), "upper") }); got != vm.Str("A.CSV") {
 		t.Errorf("got %v", got)
 	}
