@@ -27,15 +27,20 @@ var powers = sync.OnceValue(func() *[steps]wide {
 var logarithms = sync.OnceValue(func() *[steps]wide {
 	table := new([steps]wide)
 	for i := range table {
-		c := 0.5 + float64(i)/steps
-		r := wide{hi: c - 1}.over(c + 1)
-		square, term := r.mul(r), r.times(2)
-		for n := 1.0; math.Abs(term.hi) > 0x1p-100; n += 2 {
-			table[i], term = table[i].add(term.over(n)), term.mul(square)
-		}
+		table[i] = logSeries(0.5 + float64(i)/steps)
 	}
 	return table
 })
+
+// logSeries is log(c) in full precision, for a c of few bits near 1.
+func logSeries(c float64) (sum wide) {
+	r := wide{hi: c - 1}.over(c + 1)
+	square, term := r.mul(r), r.times(2)
+	for n := 1.0; math.Abs(term.hi) > 0x1p-100; n += 2 {
+		sum, term = sum.add(term.over(n)), term.mul(square)
+	}
+	return sum
+}
 
 // logWide is log(x) to about 70 bits, for a finite positive x.
 func logWide(x float64) wide {
@@ -61,21 +66,8 @@ func expWide(x wide) (wide, int) {
 	return entry.add(entry.mul(r.plus(tail))), int(k) >> 7
 }
 
-func expRounded(x wide) float64 {
-	fraction, exponent := expWide(x)
-	return fraction.scale(exponent)
-}
-
 // saturated is the size of argument past which exp overflows or is zero.
 const saturated = 746
-
-// Exp is e**x.
-func Exp(x float64) float64 {
-	if math.IsNaN(x) || math.Abs(x) > saturated {
-		return math.Exp(x)
-	}
-	return expRounded(wide{hi: x})
-}
 
 // Log is the natural logarithm.
 func Log(x float64) float64 {
@@ -130,27 +122,6 @@ func Expm1(x float64) float64 {
 	}
 	fraction, exponent := expWide(wide{hi: x})
 	return fraction.times(math.Ldexp(1, exponent)).plus(-1).hi
-}
-
-// Pow is x**y.
-func Pow(x, y float64) float64 {
-	if y == 2 {
-		return x * x
-	}
-	size := math.Abs(x)
-	if !ordinary(x) || !ordinary(y) || size == 1 || x < 0 && y != math.Trunc(y) {
-		return math.Pow(x, y)
-	}
-	var result float64
-	if log := logWide(size); math.Abs(log.hi*y) > saturated {
-		result = math.Exp(log.hi * y)
-	} else {
-		result = expRounded(log.times(y))
-	}
-	if x < 0 && math.Mod(y, 2) != 0 {
-		return -result
-	}
-	return result
 }
 
 // Tanh is the hyperbolic tangent, by glibc's steps.

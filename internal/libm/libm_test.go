@@ -45,6 +45,9 @@ func TestAgreesWithGlibc(t *testing.T) {
 		if name == "log1p" || name == "expm1" || name == "tanh" {
 			allowed = cases[name] / 5 // glibc is up to 0.8 units off in these
 		}
+		if name == "pow" || name == "exp" {
+			allowed = 0
+		}
 		t.Logf("%s: %d of %d differ", name, misses[name], cases[name])
 		if cases[name] == 0 || misses[name] > allowed {
 			t.Errorf("%s differs too often", name)
