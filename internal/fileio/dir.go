@@ -23,12 +23,16 @@ func DefaultDir() string {
 	return os.TempDir()
 }
 
-// CreateAnonymous makes a file in dir that has no name, so it cannot outlive
-// its descriptor. It refuses a directory that is in memory.
-func CreateAnonymous(dir string) (*os.File, error) {
+// CreateScratch is CreateAnonymous for a spill: it refuses a directory that is in memory.
+func CreateScratch(dir string) (*os.File, error) {
 	if InMemory(dir) {
 		return nil, ErrInMemory
 	}
+	return CreateAnonymous(dir)
+}
+
+// CreateAnonymous makes a file in dir that has no name, so it cannot outlive its descriptor.
+func CreateAnonymous(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, ".skilleffect-scratch-")
 	if err != nil {
 		return nil, err

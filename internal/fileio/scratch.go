@@ -45,7 +45,7 @@ func OpenScratch(dir string, quota mem.Bytes) *Scratch {
 		if dir == "" {
 			dir = DefaultDir()
 		}
-		return CreateAnonymous(dir)
+		return CreateScratch(dir)
 	}, quota)
 }
 

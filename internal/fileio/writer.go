@@ -10,10 +10,10 @@ const WriterFootprint = 2*stride + piece
 
 // stride is how much is handed to the disk at a time. One stride is on its way
 // there while the next is being filled.
-const stride = 512 << 10
+const stride = 256 << 10
 
 // Writer writes an empty regular file from start to end. It has no buffer of its
-// own, and a file shorter than 512 KiB costs nothing more than its writes.
+// own, and a file shorter than 256 KiB costs nothing more than its writes.
 type Writer struct {
 	file *os.File
 	// Bytes before started are being written back, and those before evicted have left the cache.

@@ -64,8 +64,10 @@ type Usage struct {
 type Execution struct {
 	// IRDigest names the program that ran.
 	IRDigest string `json:"ir_digest"`
-	Result   Result `json:"result"`
-	Usage    Usage  `json:"usage"`
+	// DecidedBy is the worker if it stopped the run or overruled the VM.
+	DecidedBy Stage  `json:"decided_by"`
+	Result    Result `json:"result"`
+	Usage     Usage  `json:"usage"`
 }
 
 // Report is a job's verdict, as --report writes it and a manifest keeps it.

@@ -1,0 +1,20 @@
+package vmproc
+
+import (
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/mem"
+)
+
+// tuneRuntime makes the collector keep the process within what it holds now
+// plus twice the heap capacity: the live objects, and as much garbage again.
+func tuneRuntime(config ir.Config) {
+	runtime.GOMAXPROCS(max(config.Threads, 1))
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	held := mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2))))
+}
