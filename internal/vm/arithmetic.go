@@ -58,15 +58,15 @@ func intBinary(t *Thread, op Op, x, y Int) Value {
 	switch op {
 	case Add:
 		if sum := x + y; (sum > x) == (y > 0) {
-			return sum
+			return t.int(sum)
 		}
 	case Sub:
 		if difference := x - y; (difference < x) == (y > 0) {
-			return difference
+			return t.int(difference)
 		}
 	case Mul:
 		if high, low := bits.Mul64(magnitude(x), magnitude(y)); high == 0 && low < 1<<63 {
-			return x * y
+			return t.int(x * y)
 		}
 	case TrueDiv:
 		if y != 0 && magnitude(x) <= 1<<53 && magnitude(y) <= 1<<53 {
@@ -81,9 +81,9 @@ func intBinary(t *Thread, op Op, x, y Int) Value {
 			quotient, remainder = quotient-1, remainder+y
 		}
 		if op == Mod {
-			return remainder
+			return t.int(remainder)
 		}
-		return quotient
+		return t.int(quotient)
 	case Pow:
 		if y >= 0 && y < 63 && Int(bits.Len64(magnitude(x)))*y < 63 {
 			power := Int(1)
@@ -209,16 +209,16 @@ func bigDivMod(t *Thread, op Op, x, y *big.Int) Value {
 func floatBinary(t *Thread, op Op, x, y float64) Value {
 	switch op {
 	case Add:
-		return Float(x + y)
+		return t.float(x + y)
 	case Sub:
-		return Float(x - y)
+		return t.float(x - y)
 	case Mul:
-		return Float(x * y)
+		return t.float(x * y)
 	case TrueDiv:
 		if y == 0 {
 			t.Raise(ZeroDivisionError, "float division by zero")
 		}
-		return Float(x / y)
+		return t.float(x / y)
 	case FloorDiv:
 		if y == 0 {
 			t.Raise(ZeroDivisionError, "float floor division by zero")

@@ -13,6 +13,13 @@ func (c *compiler) assign(nodes []syntax.Expr, source syntax.Expr) statement {
 		}
 	}
 	value, targets := c.expr(source), c.targets(nodes)
+	if len(targets) == 1 {
+		target := targets[0]
+		return func(f *frame) flow {
+			target(f, value(f))
+			return flowNext
+		}
+	}
 	return func(f *frame) flow {
 		v := value(f)
 		for _, target := range targets {

@@ -182,11 +182,9 @@ func (d *Dict) Clear() { *d = Dict{changes: d.changes + 1} }
 
 // Copy returns a shallow copy.
 func (d *Dict) Copy(t *Thread) *Dict {
-	t.Reserve(entrySize.Times(int64(len(d.entries))))
-	c := &Dict{entries: slices.Clone(d.entries), size: d.size, first: d.first}
-	if d.slots != nil {
-		c.reindex()
-	}
+	t.Reserve(entrySize.Times(int64(len(d.entries))) + sizeOf(4*len(d.slots)))
+	c := &Dict{entries: make([]entry, len(d.entries)), slots: slices.Clone(d.slots), size: d.size, first: d.first}
+	copy(c.entries, d.entries)
 	return c
 }
 

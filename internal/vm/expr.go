@@ -203,6 +203,15 @@ func (c *compiler) items(nodes []syntax.Expr, spread func(*Thread, Value) Iterat
 
 func (c *compiler) dict(n *syntax.Dict) expression {
 	t, keys, values := c.t, c.exprs(n.Keys), c.exprs(n.Values)
+	if model := c.fixedKeys(n); model != nil {
+		return func(f *frame) Value {
+			d := model.Copy(t)
+			for i, value := range values {
+				d.entries[i].value = value(f)
+			}
+			return d
+		}
+	}
 	return func(f *frame) Value {
 		d := NewDict(len(keys))
 		for i := range keys {
@@ -215,6 +224,21 @@ func (c *compiler) dict(n *syntax.Dict) expression {
 		}
 		return d
 	}
+}
+
+// fixedKeys hashes, once, the keys of a display if they are distinct literals.
+func (c *compiler) fixedKeys(n *syntax.Dict) *Dict {
+	model := NewDict(len(n.Keys))
+	for i, node := range n.Keys {
+		key := c.folded(node)
+		if node == nil || key == nil {
+			return nil
+		}
+		if model.Set(c.t, key, None); model.size <= i {
+			return nil
+		}
+	}
+	return model
 }
 
 // mapping returns the operand of **.
@@ -297,159 +321,5 @@ func (c *compiler) unary(n *syntax.UnaryOp) expression {
 		v := operand(f)
 		t.pos = n.Pos
 		return Unary(t, op, v)
-	}
-}
-
-func (c *compiler) boolOp(n *syntax.BoolOp) expression {
-	t, parts, decisive := c.t, c.exprs(n.Values), n.Op == syntax.Or
-	return func(f *frame) Value {
-		for _, part := range parts[:len(parts)-1] {
-			v := part(f)
-			if t.pos = n.Pos; Truth(t, v) == decisive {
-				return v
-			}
-		}
-		return parts[len(parts)-1](f)
-	}
-}
-
-func (t *Thread) relate(op syntax.Operator, x, y Value) Value {
-	switch op {
-	case syntax.Is, syntax.IsNot:
-		return Bool(Identical(t, x, y) == (op == syntax.Is))
-	case syntax.In, syntax.NotIn:
-		return Bool(Contains(t, y, x) == (op == syntax.In))
-	}
-	return Compare(t, OpOf(op), x, y)
-}
-
-func (c *compiler) comparison(n *syntax.Compare) expression {
-	t, first, rest := c.t, c.expr(n.Left), c.exprs(n.Comparators)
-	last := len(rest) - 1
-	if n.Ops[last] == syntax.In || n.Ops[last] == syntax.NotIn {
-		if fixed := c.fixedCollection(n.Comparators[last]); fixed != nil {
-			rest[last] = func(*frame) Value { return fixed }
-		}
-	}
-	return func(f *frame) Value {
-		x := first(f)
-		for i := 0; ; i++ {
-			y := rest[i](f)
-			t.pos = n.Pos
-			if result := t.relate(n.Ops[i], x, y); i == last || !Truth(t, result) {
-				return result
-			}
-			x = y
-		}
-	}
-}
-
-// fixedCollection builds, once, a list or set of literals that is only searched.
-func (c *compiler) fixedCollection(node syntax.Expr) Value {
-	switch n := node.(type) {
-	case *syntax.List:
-		if items := c.foldedAll(n.Elts...); items != nil {
-			return items
-		}
-	case *syntax.Set:
-		if items := c.foldedAll(n.Elts...); items != nil {
-			return NewSet(c.t, items)
-		}
-	}
-	return nil
-}
-
-// cond compiles an expression of which only the truth is needed.
-func (c *compiler) cond(node syntax.Expr) condition {
-	c.enter(node)
-	defer c.leave()
-	t, pos := c.t, node.Position()
-	switch n := node.(type) {
-	case *syntax.UnaryOp:
-		if n.Op == syntax.Not {
-			operand := c.cond(n.Operand)
-			return func(f *frame) bool { return !operand(f) }
-		}
-	case *syntax.BoolOp:
-		return c.conds(n.Values, n.Op == syntax.Or)
-	case *syntax.Compare:
-		if len(n.Ops) == 1 && n.Ops[0] < syntax.Is {
-			op, left, right := OpOf(n.Ops[0]), c.expr(n.Left), c.expr(n.Comparators[0])
-			return func(f *frame) bool {
-				x, y := left(f), right(f)
-				t.pos = pos
-				return Holds(t, op, x, y)
-			}
-		}
-	}
-	value := c.expr(node)
-	return func(f *frame) bool {
-		v := value(f)
-		t.pos = pos
-		return Truth(t, v)
-	}
-}
-
-// conds is "or" if decisive is true, and "and" otherwise.
-func (c *compiler) conds(nodes []syntax.Expr, decisive bool) condition {
-	parts := make([]condition, len(nodes))
-	for i, node := range nodes {
-		parts[i] = c.cond(node)
-	}
-	return func(f *frame) bool {
-		for _, part := range parts {
-			if part(f) == decisive {
-				return decisive
-			}
-		}
-		return !decisive
-	}
-}
-
-func (c *compiler) fstring(n *syntax.JoinedStr) expression {
-	t, joined := c.t, c.joined(n)
-	return func(f *frame) Value {
-		t.pos = n.Pos
-		return Str(joined(f))
-	}
-}
-
-func (c *compiler) joined(n *syntax.JoinedStr) func(*frame) string {
-	var parts []func(*frame) string
-	if n != nil {
-		for _, part := range n.Values {
-			parts = append(parts, c.field(part))
-		}
-	}
-	if len(parts) == 1 {
-		return parts[0]
-	}
-	t := c.t
-	return func(f *frame) string {
-		text := make([]byte, 0, 128)
-		for _, part := range parts {
-			piece := part(f)
-			t.Reserve(sizeOf(len(text) + len(piece)))
-			text = append(text, piece...)
-		}
-		return string(text)
-	}
-}
-
-func (c *compiler) field(node syntax.Expr) func(*frame) string {
-	c.enter(node)
-	defer c.leave()
-	n, ok := node.(*syntax.FormattedValue)
-	if !ok {
-		text := node.(*syntax.Constant).Value.(string)
-		return func(*frame) string { return text }
-	}
-	t, value, format := c.t, c.expr(n.Value), c.joined(n.FormatSpec)
-	return func(f *frame) string {
-		v, spec := value(f), format(f)
-		if t.pos = n.Pos; n.Conversion != 0 {
-			v = Convert(t, v, n.Conversion)
-		}
-		return Format(t, v, spec)
 	}
 }

@@ -200,14 +200,14 @@ type rangeIterator struct {
 
 func (*rangeIterator) Type() *Type { return IteratorType }
 
-func (it *rangeIterator) Next(*Thread) Value {
+func (it *rangeIterator) Next(t *Thread) Value {
 	if it.left == 0 {
 		return nil
 	}
 	n := it.next
 	it.next += it.step
 	it.left--
-	return Int(n)
+	return t.int(Int(n))
 }
 
 type strIterator struct{ rest string }

@@ -139,7 +139,7 @@ func (p *percent) field() string {
 	}
 	t, s := p.t, p.spec()
 	v := p.next()
-	t.reserveFormat(s)
+	t.reserveFormat(&s)
 	text := pyfmt.Spec{Align: '>', Width: s.Width, Precision: s.Precision}
 	if s.Align == '<' {
 		text.Align = '<'

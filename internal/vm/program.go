@@ -219,7 +219,9 @@ func (t *Thread) newFrame(c *code, frees []*cell) *frame {
 
 // recycle takes back a frame. One that an exception cut short is left to the collector.
 func (t *Thread) recycle(f *frame) {
-	clear(f.vars)
+	for i := len(f.vars) - 1; i >= 0; i-- { // a few stores cost less than clear's call
+		f.vars[i] = nil
+	}
 	f.result, f.frees = nil, nil
 	t.frames = append(t.frames, f)
 }

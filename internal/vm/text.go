@@ -156,10 +156,10 @@ func (p *printer) set(s *Set) {
 
 // formatted turns an error of pyfmt into an exception or an abstention.
 func (t *Thread) formatted(text string, err error) string {
-	if errors.Is(err, pyfmt.ErrUnsupported) {
-		t.Abstain("%v", err)
-	}
 	if err != nil {
+		if errors.Is(err, pyfmt.ErrUnsupported) {
+			t.Abstain("%v", err)
+		}
 		t.Raise(ValueError, "%v", err)
 	}
 	return text
@@ -186,6 +186,11 @@ func FormatAs(t *Thread, v Value, spec, class string) string {
 	}
 	s, err := pyfmt.ParseSpec(spec, class)
 	t.formatted("", err)
+	return t.formatParsed(v, &s, class)
+}
+
+// formatParsed formats a str or a number.
+func (t *Thread) formatParsed(v Value, s *pyfmt.Spec, class string) string {
 	t.reserveFormat(s)
 	if text, ok := v.(Str); ok {
 		return t.formatted(s.Str(string(text), class))
@@ -193,10 +198,13 @@ func FormatAs(t *Thread, v Value, spec, class string) string {
 	if v.Type() == FloatType || s.FloatType() {
 		return t.formatted(s.Float(ToFloat(t, v), class))
 	}
+	if n, ok := v.(Int); ok {
+		return t.formatted(s.Int64(int64(n), class))
+	}
 	return t.formatted(s.Int(ToBig(v), class))
 }
 
-func (t *Thread) reserveFormat(s pyfmt.Spec) {
+func (t *Thread) reserveFormat(s *pyfmt.Spec) {
 	t.Reserve(sizeOf(s.Width + max(s.Precision, 0)).Times(4))
 }
 

@@ -62,6 +62,7 @@ type Thread struct {
 	wroteDeep      bool
 	stackChecked   int
 
+	slab       slab
 	globals    []Value
 	frames     []*frame
 	coroutines coroutines

@@ -217,6 +217,14 @@ func Decimal(n *big.Int) (string, error) {
 	return "", valueError("Exceeds the limit (%d digits) for integer string conversion; use sys.set_int_max_str_digits() to increase the limit", MaxDigits)
 }
 
+// Int64 is Int, with a shorter way for decimals.
+func (s Spec) Int64(n int64, class string) (string, error) {
+	if s.Type != 0 && s.Type != 'd' || s.Precision >= 0 || s.NoNegativeZero {
+		return s.Int(big.NewInt(n), class)
+	}
+	return s.number(n < 0, "", strings.TrimPrefix(strconv.FormatInt(n, 10), "-"), "", 3), nil
+}
+
 // Int formats an int, unless FloatType holds.
 func (s Spec) Int(n *big.Int, class string) (string, error) {
 	if err := s.check(s.Type, "bcdoxXn", class); err != nil {
@@ -266,6 +274,10 @@ func (s Spec) Digits(n *big.Int) (text string, err error) {
 
 // Float formats a float.
 func (s Spec) Float(f float64, class string) (string, error) {
+	// The commonest format, such as ".2f", is also Go's.
+	if s == (Spec{Precision: s.Precision, Type: 'f'}) && s.Precision >= 0 && math.Abs(f) <= math.MaxFloat64 {
+		return strconv.FormatFloat(f, 'f', s.Precision, 64), nil
+	}
 	if err := s.check(s.Type, "eEfFgGn%", class); err != nil {
 		return "", err
 	}
