@@ -1,6 +1,10 @@
 package job
 
-import "slices"
+import (
+	"context"
+	"errors"
+	"slices"
+)
 
 // NewReport starts the report of a job. Record is nil if the job was never checked.
 func NewReport(outcome Outcome, by Stage, record *Record, diagnostics []Diagnostic) Report {
@@ -17,4 +21,16 @@ func NewReport(outcome Outcome, by Stage, record *Record, diagnostics []Diagnost
 		report.Relations = slices.Compact(report.Relations)
 	}
 	return report
+}
+
+// AsDecline says how err ends a job. An error that is not a Decline or a
+// cancellation is a failure of the infrastructure.
+func AsDecline(err error) *Decline {
+	if decline, ok := errors.AsType[*Decline](err); ok {
+		return decline
+	}
+	if errors.Is(err, context.Canceled) {
+		return Declinef(Cancelled, CodeCancelled, "the job was interrupted")
+	}
+	return Declinef(Failed, CodeInfrastructure, "%v", err)
 }

@@ -126,10 +126,7 @@ func (r *Runner) Run(ctx context.Context, task Task) (job.Execution, *Staging) {
 		Usage: job.Usage{Bound: task.Record.Bound, Enforcement: r.Host.Enforcement()},
 	}
 	if err := r.run(ctx, a); err != nil {
-		decline, ok := errors.AsType[*job.Decline](err)
-		if !ok {
-			decline = job.Declinef(job.Failed, job.CodeInfrastructure, "%v", err)
-		}
+		decline := job.AsDecline(err)
 		a.overrule(job.Result{Outcome: decline.Outcome, Diagnostics: decline.Diagnostics})
 	}
 	return a.execution, a.staging
