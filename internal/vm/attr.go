@@ -87,6 +87,9 @@ func LookupAttr(t *Thread, v Value, name string) Value {
 	case *Type:
 		return classAttr(t, v, name)
 	}
+	if name == "__class__" {
+		return v.Type()
+	}
 	// The library outlives the program, so it must not learn of the program's classes.
 	if v.Type().user != nil {
 		return v.(AttrGetter).GetAttr(t, name)
@@ -129,7 +132,7 @@ func classAttr(t *Thread, class *Type, name string) Value {
 }
 
 func (c *Type) mustBeNamed(t *Thread) {
-	if c == BuiltinType || c == IteratorType {
+	if c == BuiltinType || c == IteratorType || c == typeHintType {
 		t.Abstain("the name of this object's class is not supported")
 	}
 }

@@ -236,9 +236,6 @@ func userAttr(t *Thread, object Value, own []Keyword, name string) Value {
 	if attr := class.defined(name); attr != nil {
 		return bind(t, attr, class, object)
 	}
-	if name == "__class__" {
-		return class
-	}
 	return nil
 }
 

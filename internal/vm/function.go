@@ -49,7 +49,10 @@ func (fn *Function) Call(t *Thread, args []Value, keywords []Keyword) Value {
 	} else {
 		fn.bind(t, f.vars, args, keywords)
 	}
-	return fn.run(t, f)
+	t.stack += libraryNodes
+	result := fn.run(t, f)
+	t.stack -= libraryNodes
+	return result
 }
 
 func (fn *Function) run(t *Thread, f *frame) Value {
@@ -76,7 +79,7 @@ func (fn *Function) bind(t *Thread, vars, args []Value, keywords []Keyword) {
 	p := fn.code.params
 	given, next := copy(vars[:p.positional], args), len(p.names)
 	if p.rest {
-		vars[next] = Tuple(args[given:])
+		vars[next] = Tuple(slices.Clone(args[given:]))
 		next++
 	}
 	var extra *Dict
@@ -133,7 +136,7 @@ func (fn *Function) tooMany(t *Thread, given int) {
 
 func (fn *Function) misuse(t *Thread, exact bool, format string, args ...any) {
 	name := fn.code.qualified
-	if name == "" || name[0] == '.' {
+	if name == "" {
 		name, exact = fn.code.name, false
 	}
 	e := NewException(TypeError, "%s() %s", name, fmt.Sprintf(format, args...))

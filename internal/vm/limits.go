@@ -16,7 +16,9 @@ const (
 	maxNesting = 700
 	// stackPerNode is the Go stack that one nested node may take, counting the copy made when a stack grows.
 	stackPerNode = mem.Bytes(256)
-	maxStack     = 256 * mem.MiB
+	// libraryNodes stands for the stack of a library function that calls back into the program.
+	libraryNodes = 16
+	maxStack     = 128 * mem.MiB
 	// defaultHeap applies to a program with no capacity of its own.
 	defaultHeap = mem.GiB
 )

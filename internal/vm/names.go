@@ -113,7 +113,7 @@ func (c *compiler) store(n *syntax.Name) assignment {
 	return func(f *frame, v Value) { f.cell(symbol).value = v }
 }
 
-// annotation only looks up the names, as an undefined one is the way that annotations fail in practice.
+// annotation evaluates only the parts that can fail: names, brackets and calls.
 func (c *compiler) annotation(node syntax.Expr) statement {
 	if node == nil || c.module.FutureAnnotations {
 		return pass
@@ -130,7 +130,9 @@ func (c *compiler) annotation(node syntax.Expr) statement {
 				names = append(names, c.expr(n))
 				return false
 			}
-		case *syntax.Attribute, *syntax.Subscript, *syntax.Tuple, *syntax.List, *syntax.Constant:
+		case *syntax.Subscript:
+			names = append(names, c.generic(n))
+		case *syntax.Attribute, *syntax.Tuple, *syntax.List, *syntax.Constant:
 		default:
 			names = append(names, c.expr(node.(syntax.Expr)))
 			return false
@@ -142,6 +144,16 @@ func (c *compiler) annotation(node syntax.Expr) statement {
 			name(f)
 		}
 		return flowNext
+	}
+}
+
+// generic checks that a class or function in an annotation takes brackets, as list does and callable does not.
+func (c *compiler) generic(n *syntax.Subscript) expression {
+	t, base := c.t, c.expr(n.Value)
+	return func(f *frame) Value {
+		v := base(f)
+		t.pos = n.Pos
+		return GetItem(t, v, TypeHint)
 	}
 }
 

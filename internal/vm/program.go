@@ -139,13 +139,14 @@ func (c *compiler) leave() { c.depth-- }
 func (c *compiler) inside(scope *syntax.Scope, name string, compile func()) *code {
 	outer, depth := c.code, c.depth
 	inner := &code{name: name, qualified: name, scope: scope}
-	switch outer.scope.Kind {
-	case syntax.FunctionScope:
-		inner.qualified = outer.qualified + ".<locals>." + name
-	case syntax.ClassScope:
-		inner.qualified = outer.qualified + "." + name
-	case syntax.ComprehensionScope:
+	switch kind := outer.scope.Kind; {
+	case kind == syntax.ModuleScope:
+	case kind == syntax.ComprehensionScope || outer.qualified == "":
 		inner.qualified = ""
+	case kind == syntax.ClassScope:
+		inner.qualified = outer.qualified + "." + name
+	default:
+		inner.qualified = outer.qualified + ".<locals>." + name
 	}
 	for _, symbol := range scope.Locals {
 		if symbol.Storage == syntax.InCell {

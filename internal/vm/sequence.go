@@ -191,8 +191,8 @@ func GetItem(t *Thread, v, key Value) Value {
 		if sliced {
 			return sliceStr(t, string(x), s)
 		}
+		i := position(t, v, key, t.characters(string(x)).count, "string index out of range")
 		chars := t.characters(string(x))
-		i := position(t, v, key, chars.count, "string index out of range")
 		return character(string(x[chars.offset(i):chars.offset(i+1)]))
 	case Bytes:
 		if sliced {
@@ -237,6 +237,7 @@ func sliceRange(t *Thread, r Range, s *Slice) Value {
 
 func sliceStr(t *Thread, text string, s *Slice) Value {
 	start, step, count := s.Indices(t, t.characters(text).count)
+	t.Reserve(sizeOf(count))
 	chars := t.characters(text)
 	switch {
 	case count == 0:
@@ -249,7 +250,6 @@ func sliceStr(t *Thread, text string, s *Slice) Value {
 		}
 		return Str(part)
 	}
-	t.Reserve(sizeOf(len(text)))
 	picked := make([]byte, 0, count)
 	for i := range count {
 		at := start + i*step
@@ -265,6 +265,7 @@ type characterIndex struct {
 	count, char, at int
 }
 
+// characters returns an index that lasts until the next call, Tick or Reserve.
 func (t *Thread) characters(text string) *characterIndex {
 	index := &t.texts[0]
 	if len(text) > 64 {
