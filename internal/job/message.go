@@ -20,6 +20,9 @@ const MaxProposalBytes = 32 << 20
 // MaxInlineStdout is the most standard output that travels inside a message.
 const MaxInlineStdout = 64 << 10
 
+// Inline reports whether a travels inside messages.
+func (a Artifact) Inline() bool { return a.Path == "" && a.Size <= MaxInlineStdout }
+
 // Ref names a job. The submitter chooses the ID, so it is also the job's
 // idempotency key, and it means nothing outside its tenant.
 type Ref struct {

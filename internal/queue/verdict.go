@@ -18,10 +18,15 @@ var ErrDecided = errors.New("the job already has its verdict")
 
 // Decline asks the publishers to end a job without a result.
 func (q *Queue) Decline(ctx context.Context, origin job.Origin, by job.Stage, decline *job.Decline) error {
-	return q.Stage(ctx, job.Staged{Job: origin, Declined: &job.Report{
-		Version: job.Version, Outcome: decline.Outcome, DecidedBy: by,
-		Relations: []string{}, Diagnostics: append([]job.Diagnostic{}, decline.Diagnostics...),
-	}})
+	report := job.NewReport(decline.Outcome, by, nil, decline.Diagnostics)
+	return q.Stage(ctx, job.Staged{Job: origin, Declined: &report})
+}
+
+// Abandon is Decline for a job that was checked, whose report keeps its plan and attempts.
+func (q *Queue) Abandon(ctx context.Context, order *job.Order, by job.Stage, decline *job.Decline) error {
+	report := job.NewReport(decline.Outcome, by, &order.Record, decline.Diagnostics)
+	report.Attempts = order.Misses
+	return q.Stage(ctx, job.Staged{Job: order.Job, Declined: &report})
 }
 
 // Announce publishes a job's verdict as the store has it. One that is too
@@ -95,5 +100,16 @@ func (q *Queue) Await(ctx context.Context, ref job.Ref, first func() error) (*jo
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}
+	}
+}
+
+// AwaitPublished returns when no staged job is left, or ctx ends.
+func (q *Queue) AwaitPublished(ctx context.Context) {
+	for ctx.Err() == nil {
+		stream, err := q.jetstream.Stream(ctx, staged.stream())
+		if err != nil || stream.CachedInfo().State.Msgs == 0 {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }

@@ -86,7 +86,7 @@ func ReadVerdict(ctx context.Context, s Store, ref job.Ref) (*job.Verdict, error
 	if verdict.Version != job.Version {
 		return nil, fmt.Errorf("the manifest of %v has version %d, and this build knows %d", ref, verdict.Version, job.Version)
 	}
-	if stdout := verdict.Report.Stdout; stdout != nil && stdout.Size > 0 && stdout.Size <= job.MaxInlineStdout {
+	if stdout := verdict.Report.Stdout; stdout != nil && stdout.Size > 0 && stdout.Inline() {
 		verdict.Stdout, err = ReadAll(ctx, s, OutputKey(ref.Tenant, stdout.Digest), stdout.Size)
 		// A verdict outlives its outputs if they have a shorter retention.
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
