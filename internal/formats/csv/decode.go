@@ -50,17 +50,12 @@ func (d *decoder) decode(i int, note func(run int, e evidence)) (column.Vector, 
 		d.left = d.region.Bytes(n/4 + 8)
 	}
 	d.missing = c.Missing
-	if kind == Mixed {
-		return d.mixed(d.find(c.Field), d.table.schema.chunks[i]), nil
-	}
-	v := column.Make(d.region, kind.Type(), n)
+	v, chunks := column.Make(d.region, kind.Type(), n), d.table.schema.chunks[i]
 	spans := v.Spans
-	if kind.Type() == column.String {
-		d.rows.spans(c.Field, spans)
-		v.Bytes = d.text
-	} else {
-		spans = d.find(c.Field)
+	if spans == nil {
+		spans = d.scratchSpans()
 	}
+	d.rows.spans(c.Field, spans)
 	for run := range d.runs() {
 		part := spans[run.from:run.to]
 		var e evidence
@@ -70,7 +65,7 @@ func (d *decoder) decode(i int, note func(run int, e evidence)) (column.Vector, 
 				return v, ErrWrongGuess
 			}
 		case kind == Float:
-			e = d.floatRun(part, v.Floats[run.from:], d.table.schema.chunks[i], run.chunk)
+			e = d.floatRun(part, v.Floats[run.from:], chunks, run.chunk)
 		case d.guarded && c.Declared != Text:
 			e = d.inspect(part)
 		}
@@ -79,7 +74,7 @@ func (d *decoder) decode(i int, note func(run int, e evidence)) (column.Vector, 
 		}
 		note(run.number, e)
 	}
-	d.finish(kind, spans, &v)
+	d.finish(kind, chunks, spans, &v)
 	return v, nil
 }
 
@@ -100,12 +95,10 @@ func misfits(kind Kind) traits {
 	}
 }
 
-// find returns the spans of a field, which last until the next call.
-func (d *decoder) find(field int) []column.Span {
+func (d *decoder) scratchSpans() []column.Span {
 	if d.spans == nil {
 		d.spans = arena.Make[column.Span](d.region, d.rows.rows())
 	}
-	d.rows.spans(field, d.spans)
 	return d.spans
 }
 
@@ -127,33 +120,39 @@ func (d *decoder) floatRun(spans []column.Span, out []float64, chunks []Kind, ch
 	return evidence{}
 }
 
-// finish fills in what does not depend on chunks.
-func (d *decoder) finish(kind Kind, spans []column.Span, v *column.Vector) {
+// finish fills in the kinds that are not parsed while their evidence is gathered.
+func (d *decoder) finish(kind Kind, chunks []Kind, spans []column.Span, v *column.Vector) {
 	switch kind {
 	case Uint:
 		for i, span := range spans {
 			v.Ints[i], _ = d.integer(d.field(span))
 		}
-	case Bool, BoolOrMissing:
+	case Bool:
 		for i, span := range spans {
 			v.Bools[i], _ = boolean(d.field(span))
 		}
-	default:
-	}
-	if kind == Text || kind == BoolOrMissing {
+	case Text:
+		v.Bytes = d.text
 		if nulls := arena.Make[bool](d.region, len(spans)); d.nulls(spans, nulls) {
 			v.Nulls = nulls
 		}
+	case BoolOrMissing, Mixed:
+		*v = d.mixed(spans, chunks)
+	default:
 	}
 }
 
-// mixed gives each value the kind of its chunk.
+// mixed gives each value the kind of its chunk. Without chunks, all are BoolOrMissing.
 func (d *decoder) mixed(spans []column.Span, chunks []Kind) column.Vector {
 	w := column.NewWriter(d.region, column.String, len(spans))
 	var encoded []byte
 	for run := range d.runs() {
+		kind := BoolOrMissing
+		if chunks != nil {
+			kind = chunks[run.chunk]
+		}
 		for _, span := range spans[run.from:run.to] {
-			if value := d.scalar(d.field(span), chunks[run.chunk]); value.Null {
+			if value := d.scalar(d.field(span), kind); value.Null {
 				w.Null()
 			} else {
 				encoded = d.table.AppendMixed(encoded[:0], value)

@@ -17,7 +17,7 @@ const (
 	Uint
 	Float
 	Bool
-	// BoolOrMissing has booleans and missing values.
+	// BoolOrMissing has booleans and missing values, and is encoded as Mixed is.
 	BoolOrMissing
 	Text
 	// Mixed has chunks of kinds that no other kind holds together.
@@ -37,7 +37,7 @@ func (k Kind) Type() column.Type {
 		return column.Int64
 	case Float:
 		return column.Float64
-	case Bool, BoolOrMissing:
+	case Bool:
 		return column.Bool
 	default:
 		return column.String

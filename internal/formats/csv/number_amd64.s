@@ -122,7 +122,7 @@ TEXT ·floatsAVX2(SB), NOSPLIT, $0-56
 	VPXOR        Y9, Y9, Y9       // lanes that were empty,
 	VPXOR        Y10, Y10, Y10    // whole numbers,
 	VPXOR        Y11, Y11, Y11    // fractions,
-	VPXOR        Y12, Y12, Y12    // or negative
+	VPXOR        Y12, Y12, Y12    // or negative whole numbers
 
 loop:
 	LOAD
@@ -159,10 +159,10 @@ loop:
 
 	VPAND  Y3, Y6, Y4
 	VPOR   Y4, Y10, Y10
+	VPAND  Y2, Y4, Y4
+	VPOR   Y4, Y12, Y12
 	VPANDN Y3, Y6, Y4
 	VPOR   Y4, Y11, Y11
-	VPAND  Y3, Y2, Y4
-	VPOR   Y4, Y12, Y12
 
 	VPOR      twoTo52<>(SB), Y0, Y0
 	VPOR      twoTo52<>(SB), Y5, Y5

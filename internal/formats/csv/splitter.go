@@ -212,6 +212,9 @@ func (s *splitter) settle(from Place, to *Place, stopped error) error {
 	if invalid != nil && s.input.Encoding != Bytes {
 		return invalid
 	}
+	if invalid != nil && s.machine.hasNUL && from.Offset > 0 {
+		return &UnsupportedError{Cause: invalid.Error() + ", and a NUL byte may hide it from pandas", Hint: "pass the encoding that the file was saved in"}
+	}
 	if s.invalid == nil {
 		s.invalid = invalid
 	}

@@ -54,7 +54,7 @@ type Table struct {
 	Columns []Column
 	// Window is the size of the longest record.
 	Window mem.Bytes
-	// AppendMixed encodes a value of a Mixed column. Without it such a column is unsupported.
+	// AppendMixed encodes a value that is not missing, in a Mixed or BoolOrMissing column.
 	AppendMixed func(to []byte, value column.Scalar) []byte
 
 	schema *Schema
@@ -98,14 +98,11 @@ func (t *Table) Proven(columns []int) bool {
 }
 
 func (t *Table) unsupported(i int) error {
-	name := t.Columns[i].Name
-	switch kind := t.schema.Kinds[i]; {
-	case kind == Unsupported:
-		return &UnsupportedError{Cause: "column " + name + " has integers that do not fit int64", Hint: "read it as text, with dtype={" + name + ": str}"}
-	case kind == Mixed && t.AppendMixed == nil:
-		return &UnsupportedError{Cause: "column " + name + " is of different types in different chunks of the file", Hint: "pass low_memory=False, or dtype={" + name + ": str}"}
+	if t.schema.Kinds[i] != Unsupported {
+		return nil
 	}
-	return nil
+	name := t.Columns[i].Name
+	return &UnsupportedError{Cause: "column " + name + " has integers that do not fit int64", Hint: "read it as text, with dtype={" + name + ": str}"}
 }
 
 // pieceSize aims for pieces that one index and one batch hold, going by the rows seen so far.

@@ -1,0 +1,104 @@
+package csv
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"syscall"
+
+	"github.com/skilleffect/skilleffect/internal/lib/pandas"
+	"github.com/skilleffect/skilleffect/internal/relations"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// Vocabulary implements relations.Relation.
+func (Relation) Vocabulary() vm.Vocabulary {
+	reader := func(name, qualified string) vm.Member {
+		return vm.Member{
+			Name: name, Params: params, Returns: pandas.DataFrameType, Effect: vm.Reads,
+			Call: func(t *vm.Thread, args vm.Args) vm.Value { return call(t, qualified, args) },
+		}
+	}
+	return vm.Vocabulary{Modules: []vm.Module{
+		{Name: "pandas", Members: []vm.Member{reader("read_csv", readCSV), reader("read_table", readTable)}},
+		{Name: "pandas.errors", Members: []vm.Member{
+			{Name: "ParserError", Value: parserError},
+			{Name: "EmptyDataError", Value: emptyDataError},
+		}},
+	}}
+}
+
+// lessonKey identifies a read by its path and its options, with none left open.
+type lessonKey struct{ path, options string }
+
+func call(t *vm.Thread, name string, args vm.Args) vm.Value {
+	written, ok := vm.AsStr(args.At[0])
+	if !ok && args.At[0].Type().Module != "pathlib" {
+		t.AbstainHint("pass the file's path", "%s() of a %s is not supported", name, args.At[0].Type())
+	} else if !ok {
+		written = vm.ToStr(t, args.At[0])
+	}
+	c := relations.Call{Name: name, Path: path.Clean(written), Args: map[string]vm.Value{}}
+	for i, param := range args.Callee().Signature().Params {
+		if i > 0 && args.At[i] != nil {
+			c.Args[param.Name] = args.At[i]
+		}
+	}
+	o, err := parseOptions(name, written, c.Args)
+	t.Check(err)
+	encoded, _, err := Relation{}.Recognise(c)
+	t.Check(err)
+	witness := t.Witness(findScan(t, c, encoded))
+	if witness.Counts == nil {
+		witness.Counts = map[string]int64{refusedCount: 1}
+	}
+
+	key := lessonKey{c.Path, string(encoded)}
+	known, _ := t.Learned(key).(*lesson)
+	if known == nil {
+		known = new(lesson)
+		t.Learn(key, known)
+	}
+	r := &read{path: written, options: o, file: &file{inputs: t.Inputs(), path: c.Path}}
+	checkOpened(t, written, r.file.acquire())
+	defer r.file.release()
+	r.throw(t, r.open(t, known))
+	t.Defer(func() {
+		t.Check(t.Engine().Prove())
+		testify(witness, r.table, r.table.Account())
+	})
+	return r.frame(t, &guarded{Table: r.table, read: r, known: known})
+}
+
+// findScan returns the checked scan that allows a call: one with the same
+// options, but for those that the checker left open.
+func findScan(t *vm.Thread, c relations.Call, exact []byte) int {
+	for i, scan := range t.Program().Scans {
+		if scan.Call != c.Name || scan.Path != c.Path {
+			continue
+		}
+		checked, _, err := decodeScan(scan)
+		t.Check(err)
+		partial := c
+		partial.Args = maps.Clone(c.Args)
+		for _, name := range checked.Open {
+			partial.Args[name] = nil
+		}
+		if encoded, _, err := (Relation{}).Recognise(partial); err == nil && bytes.Equal(encoded, scan.Options) {
+			return i
+		}
+	}
+	return t.FindScan(c.Name, c.Path, exact)
+}
+
+func checkOpened(t *vm.Thread, name string, err error) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		t.Throw(vm.NewOSError(t, vm.FileNotFoundError, int(syscall.ENOENT), "No such file or directory", name))
+	case errors.Is(err, errDirectory):
+		t.Throw(vm.NewOSError(t, vm.IsADirectoryError, int(syscall.EISDIR), "Is a directory", name))
+	}
+	t.Check(err)
+}
