@@ -76,7 +76,7 @@ func (r *Rows) plan(exprs []*Expr) (*pipeline, error) {
 			}
 			break
 		}
-		if producer := rows.producerNow(); producer != nil {
+		if producer := rows.producerNow(exprs); producer != nil {
 			if err := producer.produce(rows, exprs); err != nil {
 				return nil, err
 			}
@@ -95,8 +95,10 @@ func (r *Rows) plan(exprs []*Expr) (*pipeline, error) {
 }
 
 // producerNow is the operator that must run before r can be streamed, if any.
-func (r *Rows) producerNow() producer {
-	if r.bounds != nil {
+func (r *Rows) producerNow(exprs []*Expr) producer {
+	// A column computed from the whole sorted order, such as a running sum, rules out a top-k.
+	afterSort := func(e *Expr) bool { return e.home == r.parent && e.kind != positionExpr }
+	if r.bounds != nil && !slices.ContainsFunc(exprs, afterSort) {
 		if order, sorted := r.parent.producer.(*sorting); sorted && order.suitsTopK(r) {
 			return topK{order}
 		}

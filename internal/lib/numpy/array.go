@@ -26,6 +26,9 @@ type Array struct {
 	// version is the last write to it that this array reflects.
 	memory  *memory
 	version int
+	// parent is the array of which this one is a part.
+	parent *Array
+	part   selection
 	// writes holds single assignments until the column is next needed.
 	writes map[int64]uint64
 	window window
@@ -156,7 +159,7 @@ func reversed[T any](items []T) []T {
 
 func (a *Array) mustBeCurrent(t *vm.Thread) {
 	if a.version != a.memory.version {
-		t.AbstainHint("assign through one array, as in m[i, j] = x, or take a .copy()",
+		t.AbstainHint("slice again after assigning, or take a .copy()",
 			"using an array after assigning to another view of it is not supported")
 	}
 }

@@ -119,7 +119,7 @@ func requireNumeric(t *vm.Thread, name string, operands ...Operand) {
 
 func power(t *vm.Thread, d Dtype, a, b Operand) Operand {
 	if !d.IsFloat() {
-		if b.Dtype.Kind() == 'i' && d.Kind() == 'i' && anyTrue(t, Compare(t, vm.Lt, Cast(t, b, d), weakInt(0))) {
+		if b.Dtype.Kind() == 'i' && d.Kind() == 'i' && anyTrue(t, Compare(t, vm.Lt, Cast(t, b, d), weakInt(0))) && !isEmpty(t, a) {
 			t.Raise(vm.ValueError, "Integers to negative integer powers are not allowed.")
 		}
 		if a.Dtype == Bool && a.Expr != nil && b.Weak && b.Const.Int == 2 {

@@ -233,3 +233,8 @@ func (a *Array) Iter(t *vm.Thread) vm.Iterator {
 		return a.GetItem(t, vm.Int(i))
 	})
 }
+
+// Reversed is reversed(a).
+func (a *Array) Reversed(t *vm.Thread) vm.Iterator {
+	return vm.Iter(t, a.GetItem(t, &vm.Slice{Start: vm.None, Stop: vm.None, Step: vm.Int(-1)}))
+}

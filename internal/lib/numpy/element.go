@@ -117,62 +117,8 @@ func build(t *vm.Thread, d Dtype, stored column.Type, fill func(*engine.Builder)
 }
 
 // gather returns, for each row of index, the element of source at that position.
-func gather(t *vm.Thread, source, index Operand) Operand {
-	n, err := source.Rows.Count()
-	t.Check(err)
-	if n <= lookupSize {
-		return lookUp(t, source, index)
-	}
-	// Visiting the positions in order reads a source of any size once.
-	ordered := index.Rows.Sort(engine.SortKey{Expr: index.Expr})
-	found := ordered.Deferred("numpy gather", source.Expr.Type(), func(b *engine.Builder) error {
-		values, err := source.Rows.Open(source.Expr)
-		if err != nil {
-			return err
-		}
-		wanted, err := ordered.Open(index.Expr)
-		if err != nil {
-			return err
-		}
-		for position := int64(-1); wanted.Next(); b.Append(values.At(0)) {
-			for ; position < wanted.At(0).Int; position++ {
-				if !values.Next() {
-					return values.Err()
-				}
-			}
-		}
-		return wanted.Err()
-	}, source.Expr, source.Rows.Position())
-	restored := ordered.Sort(engine.SortKey{Expr: index.Rows.Position()})
-	return moved(Column(restored, source.Dtype, found), index.Rows)
-}
-
-// lookupSize is the longest source that gather holds on the heap.
-const lookupSize = 4096
-
-type lookupCount struct{}
-
-func lookUp(t *vm.Thread, source, index Operand) Operand {
-	table, stored := collect(t, source), source.Expr.Type()
-	count := vm.Local(t, lookupCount{}, func() *int { return new(int) })
-	*count++
-	e := engine.MapRows(fmt.Sprint("numpy lookup ", *count), stored, func(w *column.Writer, args []column.Vector, row int) {
-		// A kernel may also run on rows that a filter drops, whose positions are unchecked.
-		i := uint64(args[0].Ints[row])
-		switch {
-		case i >= uint64(len(table)) || table[i].Null:
-			w.Null()
-		case stored == column.Float64:
-			w.Float(table[i].Float)
-		case stored == column.Int64:
-			w.Int(table[i].Int)
-		case stored == column.Bool:
-			w.Bool(table[i].Bool)
-		default:
-			w.Text([]byte(table[i].Text))
-		}
-	}, index.Expr)
-	return Column(index.Rows, source.Dtype, e)
+func gather(source, index Operand) Operand {
+	return Column(index.Rows, source.Dtype, index.Rows.Gather(source.Rows, source.Expr, index.Expr))
 }
 
 // cursor yields the stored values of a column until it returns false.

@@ -161,6 +161,7 @@ func elementFunctions() []vm.Member {
 			b := AsArray(t, args.At[1])
 			return vm.Bool(slices.Equal(a.Shape(t), b.Shape(t)) && !anyTrue(t, a.Compare(t, vm.Ne, b).(*Array).data))
 		}).function("array_equal", "a1, a2"),
+		{Name: "errstate", Params: "*, all=, divide=, over=, under=, invalid=", Call: newErrorState},
 		{Name: "issubdtype", Params: "arg1, arg2", Returns: vm.BoolType, Call: isSubdtype},
 	}
 }

@@ -39,6 +39,8 @@ func (a *Array) expand(t *vm.Thread, keys []vm.Value) []vm.Value {
 			t.Raise(vm.IndexError, "an index can only have a single ellipsis ('...')")
 		case key == vm.Ellipsis:
 			at = i
+		case key.Type() == vm.BoolType || DtypeOf(key) == Bool:
+			t.Abstain("indexing an array with a single bool is not supported")
 		case key != vm.None:
 			named++
 		}
@@ -67,7 +69,7 @@ func (a *Array) selection(t *vm.Thread, keys []vm.Value) (s selection) {
 			start, step, count := slice.Indices(t, int(p.length))
 			p.start, p.step, p.count = int64(start), int64(step), int64(count)
 			s.shape = append(s.shape, p.count)
-		} else if i, ok := vm.AsInt(t, key); ok && key.Type() != vm.BoolType {
+		} else if i, ok := vm.AsInt(t, key); ok {
 			p.start = checkedIndex(t, i, len(s.picks), p.length)
 		} else {
 			t.Abstain("indexing an array with %s is not supported", key.Type())
@@ -109,6 +111,16 @@ func (s selection) targets(rows *engine.Rows) Operand {
 	})
 }
 
+// source is the inverse of targets, for one element.
+func (s selection) source(target int64) (position int64) {
+	stride := int64(1)
+	for _, p := range slices.Backward(s.picks) {
+		position += (p.start + target%p.count*p.step) * stride
+		target, stride = target/p.count, stride*p.length
+	}
+	return position
+}
+
 // gapped tells whether no single stride walks the selection.
 func (s selection) gapped() bool {
 	stride, next := int64(1), int64(0)
@@ -136,6 +148,9 @@ func (a *Array) view(t *vm.Thread, s selection) *Array {
 		o.Rows = o.Rows.Sort(engine.SortKey{Expr: targets.Expr})
 	}
 	b := a.viewOf(o, s.shape)
+	if a.parent == nil && !a.memory.readOnly {
+		b.parent, b.part = a, s
+	}
 	if spans(s.shape) > 1 {
 		b.fortran, b.gapped = a.fortran, a.gapped || s.gapped()
 	}
@@ -147,7 +162,7 @@ func (a *Array) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 	if i, ok := key.(vm.Int); ok && a.Ndim() == 1 {
 		return a.Box(a.at(t, checkedIndex(t, int64(i), 0, a.Size(t))))
 	}
-	if slice, ok := key.(*vm.Slice); ok && a.shape == nil && slice.Start == vm.None && slice.Step == vm.None {
+	if slice, ok := key.(*vm.Slice); ok && a.shape == nil && a.memory.readOnly && slice.Start == vm.None && slice.Step == vm.None {
 		if stop, ok := slice.Stop.(vm.Int); ok && stop >= 0 { // a head needs no count
 			return a.viewOf(within(a.stored(t), 0, int64(stop)), nil)
 		}
@@ -158,8 +173,7 @@ func (a *Array) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 	}
 	s := a.selection(t, keys)
 	if s.shape == nil {
-		position, _ := s.bounds()
-		return a.Box(a.at(t, position))
+		return a.Box(a.at(t, s.source(0)))
 	}
 	return a.view(t, s)
 }
@@ -228,11 +242,11 @@ func (a *Array) take(t *vm.Thread, index *Array, axis int) *Array {
 	}
 	at, inner := a.checkedIndices(t, index, axis), a.shape[1:]
 	if len(inner) == 0 {
-		return a.copyOf(gather(t, o, at), index.shape)
+		return a.copyOf(gather(o, at), index.shape)
 	}
 	starts := fresh(Binary(t, vm.Mul, at, weakInt(product(inner))), []int64{index.Size(t), 1})
 	offsets := calculate(t, vm.Add, starts, counting(t, product(inner))).(*Array)
-	return a.copyOf(gather(t, o, offsets.data), slices.Concat(index.shape, inner))
+	return a.copyOf(gather(o, offsets.data), slices.Concat(index.shape, inner))
 }
 
 // checkedIndices raises for the first index out of bounds, and makes the negative ones positive.
@@ -249,61 +263,4 @@ func (a *Array) checkedIndices(t *vm.Thread, index *Array, axis int) Operand {
 func nonzero(t *vm.Thread, a *Array) *Array {
 	o := Cast(t, a.Flat(t), Bool)
 	return fresh(Column(o.Rows.Filter(o.Expr), Int64, o.Rows.Position()), nil)
-}
-
-// SetItem implements vm.ItemSetter.
-func (a *Array) SetItem(t *vm.Thread, key, value vm.Value) {
-	keys := keysOf(key)
-	if slices.ContainsFunc(keys, isAdvanced) {
-		a.setMasked(t, keys, value)
-		return
-	}
-	s := a.selection(t, keys)
-	if s.shape == nil {
-		bits := bitsOf(convert(t, value, a.Dtype()).Const)
-		a.touch(t)
-		if a.writes == nil {
-			a.writes = map[int64]uint64{}
-		}
-		position, _ := s.bounds()
-		a.writes[position] = bits
-		return
-	}
-	var source *Array
-	if isAdvanced(value) {
-		source = asArray(t, value, a.Dtype())
-		if !slices.Equal(source.Shape(t), s.shape) {
-			t.Abstain("assigning an array of another shape is not supported")
-		}
-		if a.fortran {
-			source = source.T(t)
-		}
-	}
-	o := a.stored(t)
-	targets := s.targets(o.Rows)
-	var values Operand
-	if source == nil {
-		values = convert(t, value, a.Dtype())
-	} else {
-		values = gather(t, source.Flat(t), Maximum(t, targets, weakInt(0)))
-		a.depth = max(a.depth, source.depth)
-	}
-	a.replace(t, Where(t, Compare(t, vm.Ge, targets, weakInt(0)), values, o))
-}
-
-func (a *Array) setMasked(t *vm.Thread, keys []vm.Value, value vm.Value) {
-	var mask *Array
-	if len(keys) == 1 && !isAdvanced(value) {
-		mask = indexArray(t, keys[0])
-	}
-	if mask == nil || mask.Dtype() != Bool || mask.Ndim() != a.Ndim() {
-		t.AbstainHint("use np.where", "this assignment through an array of indices is not supported")
-	}
-	a.checkMask(t, mask, 0)
-	o, chosen := a.stored(t), mask.stored(t)
-	if !mask.pairsWith(a) {
-		a.Shape(t)
-		chosen = mask.spread(t, a)
-	}
-	a.replace(t, Where(t, chosen, convert(t, value, a.Dtype()), o))
 }

@@ -19,21 +19,24 @@ func constantOf[T engine.Primitive](o *Operand) (x T) {
 }
 
 // On returns o as a column of rows, which is a literal if o is a constant.
-func (o Operand) On(rows *engine.Rows) *engine.Expr {
-	if o.Expr == nil {
-		return rows.Session().Literal(o.Const)
-	}
-	return o.Expr
-}
+func (o Operand) On(rows *engine.Rows) *engine.Expr { return o.beside(positions(rows)) }
 
-// rowsOf returns the rows of the operands that are columns, or nil if none is.
-func rowsOf(operands ...Operand) *engine.Rows {
+// firstColumn returns the first operand that is not a constant.
+func firstColumn(operands ...Operand) (Operand, bool) {
 	for i := range operands {
 		if operands[i].Expr != nil {
-			return operands[i].Rows
+			return operands[i], true
 		}
 	}
-	return nil
+	return Operand{}, false
+}
+
+// beside is On for the rows of another column.
+func (o Operand) beside(other Operand) *engine.Expr {
+	if o.Expr == nil {
+		return other.Expr.Session().Literal(o.Const)
+	}
+	return o.Expr
 }
 
 // each applies f to every element. The name and the two dtypes stand for f.
@@ -46,11 +49,11 @@ func each[A, R engine.Primitive](name string, out Dtype, o Operand, f func(A) R)
 
 // zip is each for two operands.
 func zip[A, R engine.Primitive](name string, out Dtype, a, b Operand, f func(A, A) R) Operand {
-	rows := rowsOf(a, b)
-	if rows == nil {
+	lead, ok := firstColumn(a, b)
+	if !ok {
 		return constant(out, f(constantOf[A](&a), constantOf[A](&b)))
 	}
-	return Column(rows, out, engine.Map2(kernelName(name, out, a)+b.Dtype.String(), a.On(rows), b.On(rows), f))
+	return Column(lead.Rows, out, engine.Map2(kernelName(name, out, a)+b.Dtype.String(), a.beside(lead), b.beside(lead), f))
 }
 
 func kernelName(name string, out Dtype, in Operand) string {
@@ -74,8 +77,8 @@ func widen(o Operand, to Dtype) Operand {
 
 // native uses the engine's own loops, which are faster, where they compute op in dtype d.
 func native(t *vm.Thread, op vm.Op, d Dtype, a, b Operand) (Operand, bool) {
-	rows := rowsOf(a, b)
-	if rows == nil {
+	lead, ok := firstColumn(a, b)
+	if !ok {
 		return Operand{}, false
 	}
 	var build func(a, b *engine.Expr) *engine.Expr
@@ -99,7 +102,7 @@ func native(t *vm.Thread, op vm.Op, d Dtype, a, b Operand) (Operand, bool) {
 	default:
 		return Operand{}, false
 	}
-	return Column(rows, out, build(Cast(t, a, d).On(rows), Cast(t, b, d).On(rows))), true
+	return Column(lead.Rows, out, build(Cast(t, a, d).beside(lead), Cast(t, b, d).beside(lead))), true
 }
 
 var comparisons = [...]engine.Comparison{
@@ -118,10 +121,10 @@ func Where(t *vm.Thread, condition, then, otherwise Operand) Operand {
 		then, otherwise = Cast(t, then, d), Cast(t, otherwise, d)
 	}
 	condition = Cast(t, condition, Bool)
-	rows := rowsOf(condition, then, otherwise)
+	lead, ok := firstColumn(condition, then, otherwise)
 	switch {
-	case rows != nil:
-		return Column(rows, d, engine.IfElse(condition.On(rows), then.On(rows), otherwise.On(rows)))
+	case ok:
+		return Column(lead.Rows, d, engine.IfElse(condition.beside(lead), then.beside(lead), otherwise.beside(lead)))
 	case condition.Const.Bool:
 		return then
 	}
@@ -141,4 +144,13 @@ func anyTrue(t *vm.Thread, o Operand) bool {
 		return o.Const.Bool
 	}
 	return reduce(t, o, engine.IntSum).Int > 0
+}
+
+func isEmpty(t *vm.Thread, o Operand) bool {
+	if o.Expr == nil {
+		return false
+	}
+	n, err := o.Rows.Slice(0, 1).Count()
+	t.Check(err)
+	return n == 0
 }

@@ -29,7 +29,7 @@ func dot(t *vm.Thread, x, y vm.Value) vm.Value {
 		if a.Ndim() == 2 {
 			r.axis = 1
 		}
-		return r.sum(t)
+		return r.reliableSum(t)
 	}
 	switch {
 	case b.Ndim() == 1:
@@ -42,6 +42,18 @@ func dot(t *vm.Thread, x, y vm.Value) vm.Value {
 		columns = append(columns, inner(a, part))
 	}
 	return columnStack(t, columns)
+}
+
+// reliableSum abstains where terms cancel so far that the order of adding them decides the digits.
+func (r reduction) reliableSum(t *vm.Thread) vm.Value {
+	sum := r.sum(t)
+	if r.dtype.IsFloat() {
+		noise := calculate(t, vm.Mul, r.of(apply(t, "absolute", r.a).(*Array)).sum(t), vm.Float(1e-7))
+		if anyTrue(t, atLeastFlat(t, calculate(t, vm.Lt, apply(t, "absolute", sum), noise)).data) {
+			t.Abstain("this product is zero but for rounding, whose digits depend on the processor")
+		}
+	}
+	return sum
 }
 
 func norm(t *vm.Thread, args vm.Args) vm.Value {
@@ -82,23 +94,24 @@ func variables(t *vm.Thread, args vm.Args) []*Array {
 		}
 		a := AsArray(t, args.At[i])
 		requireNumeric(t, "cov", a.data)
-		if a = a.astype(t, Float64); a.Ndim() == 1 {
-			all = append(all, a)
-		} else if a.shape[0] > 1 {
-			all = append(all, a.split(t, axis)...)
+		if a.Len(t) < 2 || a.Ndim() > 2 || a.Ndim() == 2 && args.Has(1) && (axis == 0) != a.fortran {
+			t.Abstain("cov is not supported on arrays of this shape")
 		}
-		if a.Len(t) < 2 {
-			t.Abstain("cov of fewer than two rows is not supported")
+		r := reduction{a: a.astype(t, Float64), axis: allAxes}
+		if a.Ndim() == 1 {
+			all = append(all, calculate(t, vm.Sub, r.a, r.mean(t)).(*Array))
+		} else {
+			r.axis = axis
+			all = append(all, calculate(t, vm.Sub, r.a, r.keepDims(t, r.mean(t))).(*Array).split(t, axis)...)
 		}
 	}
 	if len(all) < 2 || len(all)*len(all) > maxLanes {
 		t.Abstain("cov is supported for 2 to 64 variables")
 	}
-	for i, a := range all {
+	for _, a := range all {
 		if a.Len(t) != all[0].Len(t) {
 			t.RaiseInexact(vm.ValueError, "all the input array dimensions except for the concatenation axis must match exactly")
 		}
-		all[i] = calculate(t, vm.Sub, a, reduction{a: a, axis: allAxes}.mean(t)).(*Array)
 	}
 	return all
 }

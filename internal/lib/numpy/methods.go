@@ -58,3 +58,21 @@ func arrayMethods() []vm.Member {
 		routine(trace).method("trace", ""),
 	}
 }
+
+// errorState is numpy.errstate for the modes that at most write a warning to standard error.
+type errorState struct{}
+
+var errorStateType = class("errstate", nil)
+
+func (*errorState) Type() *vm.Type                      { return errorStateType }
+func (*errorState) Enter(*vm.Thread) vm.Value           { return vm.None }
+func (*errorState) Exit(*vm.Thread, *vm.Exception) bool { return false }
+
+func newErrorState(t *vm.Thread, args vm.Args) vm.Value {
+	for i := range args.At {
+		if mode := args.Str(t, i, "warn"); mode != "ignore" && mode != "warn" {
+			args.Unsupported(t, i)
+		}
+	}
+	return &errorState{}
+}

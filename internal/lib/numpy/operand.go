@@ -115,6 +115,12 @@ func Cast(t *vm.Thread, o Operand, to Dtype) Operand {
 	case from.IsFloat() && to.IsFloat():
 		return each("narrow", to, o, func(x float64) float64 { return float64(float32(x)) })
 	case from.IsFloat():
+		if to == Uint32 {
+			inside := Binary(t, vm.And, Compare(t, vm.Gt, o, weakInt(-1<<31)), Compare(t, vm.Lt, o, weakInt(1<<32)))
+			if anyTrue(t, Unary(t, vm.Invert, inside)) {
+				t.Abstain("converting a float outside uint32 to it depends on the processor")
+			}
+		}
 		return each("truncate", to, o, func(x float64) int64 { return truncate(x, to) })
 	case from.IsInteger() && to.IsInteger():
 		return each("wrap", to, o, to.wrap)

@@ -123,7 +123,7 @@ func (a *Array) spread(t *vm.Thread, target *Array) Operand {
 		}
 		return source
 	})
-	return gather(t, o, index)
+	return gather(o, index)
 }
 
 // operate is "self op other" where either may be an array.
@@ -189,8 +189,7 @@ func (a *Array) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 		t.Abstain("comparing an array with %s is not supported", other.Type())
 	case isText(a) && isText(other) && (op == vm.Eq || op == vm.Ne):
 		return elementwise(t, func(o []Operand) Operand {
-			rows := rowsOf(o...)
-			return Column(rows, Bool, engine.Compare(comparisons[op], o[0].On(rows), o[1].On(rows)))
+			return Column(o[0].Rows, Bool, engine.Compare(comparisons[op], o[0].Expr, o[1].beside(o[0])))
 		}, a, other)
 	}
 	return calculate(t, op, a, other)
@@ -214,44 +213,6 @@ func (a *Array) Truth(t *vm.Thread) bool {
 		return vm.Truth(t, a.Box(a.at(t, 0)))
 	}
 	panic(t.Raise(vm.ValueError, "The truth value of an array with more than one element is ambiguous. Use a.any() or a.all()"))
-}
-
-// InPlace implements vm.InPlaceOperand.
-func (a *Array) InPlace(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
-	if !isPartner(other) || op == vm.MatMul {
-		t.Abstain("array %s= %s is not supported", op, other.Type())
-	}
-	result := calculate(t, op, a, other).(*Array)
-	const kinds = "buif" // numpy casts only rightwards here
-	if strings.IndexByte(kinds, result.Dtype().Kind()) > strings.IndexByte(kinds, a.Dtype().Kind()) {
-		t.AbstainHint("write a = a "+op.String()+" b", "numpy refuses to store the %s result of %s= in an array of %s", result.Dtype(), op, a.Dtype())
-	}
-	if !result.pairsWith(a) {
-		if !slices.Equal(result.Shape(t), a.Shape(t)) {
-			t.RaiseInexact(vm.ValueError, "non-broadcastable output operand")
-		}
-		result.data = result.spread(t, a)
-	}
-	a.replace(t, Cast(t, result.data, a.Dtype()))
-	a.depth = result.depth
-	return a
-}
-
-// touch records a write, after which no other array over the same memory can be used.
-func (a *Array) touch(t *vm.Thread) {
-	a.mustBeCurrent(t)
-	if a.memory.readOnly || !a.Dtype().IsNumeric() {
-		t.AbstainHint("assign to a numeric .copy()", "assigning to this array is not supported")
-	}
-	a.memory.version++
-	a.version++
-}
-
-// replace overwrites all elements, which are in memory order.
-func (a *Array) replace(t *vm.Thread, o Operand) {
-	a.touch(t)
-	a.data, a.window = o, window{}
-	a.depth++
 }
 
 func literal(rows *engine.Rows, d Dtype, s column.Scalar) Operand {

@@ -143,10 +143,17 @@ func interpolate(t *vm.Thread, a *Array, fractions []float64, weak, skipNaN bool
 		from, op := low, vm.Add
 		if weight >= 0.5 {
 			from, op, weight = high, vm.Sub, 1-weight
+			if high.Dtype.IsFloat() && high.Const.Float == 0 && low.Const.Float == 0 && hasNegativeZero(t, sorted.o) {
+				t.AbstainHint("add 0.0 to the array first", "whether this quantile is 0.0 or -0.0 is not supported")
+			}
 		}
 		factor := weakFloat(weight)
 		factor.Weak = weak
 		results[i] = Binary(t, op, from, Binary(t, vm.Mul, Binary(t, vm.Sub, high, low), factor)).Value()
 	}
 	return results
+}
+
+func hasNegativeZero(t *vm.Thread, o Operand) bool {
+	return anyTrue(t, each("negative zero", Bool, o, func(x float64) bool { return x == 0 && math.Signbit(x) }))
 }

@@ -53,6 +53,9 @@ const oneOperand, twoOperands = "x, /", "x1, x2, /"
 func ufuncs() []vm.Member {
 	logical := func(name string, op vm.Op) vm.Member {
 		return ufunc(name, twoOperands, func(t *vm.Thread, o []Operand) Operand {
+			if o[0].big != nil || o[1].big != nil {
+				t.Abstain("numpy.%s is not supported on integers beyond int64", name)
+			}
 			return Binary(t, op, Cast(t, o[0], Bool), Cast(t, o[1], Bool))
 		})
 	}
@@ -116,19 +119,21 @@ func selectFirst(t *vm.Thread, args vm.Args) vm.Value {
 		t.Abstain("select is supported with as many bool conditions as choices")
 	}
 	result := args.Or(2, vm.Int(0))
+	// Choosing in pairs could promote narrow dtypes further than numpy does.
+	if isNarrow(t, result) || slices.ContainsFunc(choices, func(v vm.Value) bool { return isNarrow(t, v) }) {
+		t.Abstain("select is supported on strings, bools, int64 and float64")
+	}
 	for i := len(conditions) - 1; i >= 0; i-- {
 		result = choose(t, conditions[i], choices[i], result)
-		// A Python number would have adopted a narrow dtype, had they met first.
-		if d := result.(*Array).Dtype(); isNarrow(t, choices[i]) || d == Object {
-			t.Abstain("select is supported on strings, bools, int64 and float64")
-		}
 	}
 	return result
 }
 
 func isNarrow(t *vm.Thread, v vm.Value) bool {
-	d := DtypeOf(v)
-	if isAdvanced(v) {
+	var d Dtype
+	if o, ok := Constant(v); ok {
+		d = o.strong(t).Dtype
+	} else if isAdvanced(v) {
 		d = AsArray(t, v).Dtype()
 	}
 	return d.IsNumeric() && d != Bool && d != Int64 && d != Float64
@@ -158,7 +163,11 @@ func clip(t *vm.Thread, v, low, high vm.Value) vm.Value {
 	}
 	return elementwise(t, func(o []Operand) Operand {
 		x, low, high := o[0].strong(t), clipBound(t, o[0], o[1]), clipBound(t, o[0], o[2])
-		x = Cast(t, x, Promote(ResultType(x, low), ResultType(x, high)))
+		first, second := low, high // a Python number adapts to all the others
+		if low.Weak {
+			first, second = high, low
+		}
+		x = Cast(t, x, ResultType(Operand{Dtype: ResultType(x, first)}, second))
 		if low.Expr == nil && high.Expr == nil { // numpy's loop for two constants keeps the sign of zero
 			return Minimum(t, high, Maximum(t, low, x))
 		}

@@ -1,9 +1,10 @@
 package render
 
 import (
-	"math"
 	"strconv"
 	"strings"
+
+	"github.com/skilleffect/skilleffect/internal/vm/pyfmt"
 )
 
 // style says how strings are written inside a cell.
@@ -80,24 +81,13 @@ func (c Cell) str() string {
 	case UintCell:
 		return strconv.FormatUint(uint64(c.Int), 10)
 	case FloatCell:
-		return floatRepr(c.Float)
+		return pyfmt.Float(c.Float)
 	case StrCell, OtherCell:
 		return c.Text
 	default:
 		refuse("a container as the name of the columns")
 		return ""
 	}
-}
-
-func floatRepr(x float64) string {
-	if a := math.Abs(x); a != 0 && (a < 1e-4 || a >= 1e16) || math.IsNaN(x) {
-		return formatFloat(x, 'e', -1)
-	}
-	s := formatFloat(x, 'f', -1)
-	if !strings.Contains(s, ".") {
-		s += ".0"
-	}
-	return s
 }
 
 // label writes the name of a Series or of a level; None is blank.
