@@ -74,9 +74,10 @@ func (p *percent) key() {
 		p.t.Raise(TypeError, "format requires a mapping")
 	}
 	for i, depth := 0, 1; i < len(p.rest); i++ {
-		if p.rest[i] == '(' {
+		switch p.rest[i] {
+		case '(':
 			depth++
-		} else if p.rest[i] == ')' {
+		case ')':
 			if depth--; depth == 0 {
 				p.args, p.rest = Tuple{GetItem(p.t, p.operand, Str(p.rest[:i]))}, p.rest[i+1:]
 				return
