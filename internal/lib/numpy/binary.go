@@ -183,12 +183,14 @@ func Compare(t *vm.Thread, op vm.Op, a, b Operand) Operand {
 	case d.IsInteger():
 		return zip(op.String(), Bool, a, b, func(a, b int64) bool { return op.Holds(cmp.Compare(a, b)) })
 	}
-	return zip(op.String(), Bool, a, b, func(a, b float64) bool {
-		if math.IsNaN(a) || math.IsNaN(b) {
-			return op == vm.Ne
-		}
-		return op.Holds(cmp.Compare(a, b))
-	})
+	return zip(op.String(), Bool, a, b, func(a, b float64) bool { return compareFloats(op, a, b) })
+}
+
+func compareFloats(op vm.Op, a, b float64) bool {
+	if math.IsNaN(a) || math.IsNaN(b) {
+		return op == vm.Ne
+	}
+	return op.Holds(cmp.Compare(a, b))
 }
 
 // Maximum is numpy.maximum.

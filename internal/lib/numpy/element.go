@@ -13,10 +13,11 @@ import (
 type window struct {
 	start  int64
 	values []column.Scalar
-	misses int
+	// visits counts the parts of the column that were asked for.
+	visits int
 }
 
-const windowSize = 1024
+const windowSize = 256
 
 // at returns the element at a position in memory order.
 func (a *Array) at(t *vm.Thread, position int64) column.Scalar {
@@ -26,14 +27,18 @@ func (a *Array) at(t *vm.Thread, position int64) column.Scalar {
 	}
 	w := &a.window
 	if position < w.start || position >= w.start+int64(len(w.values)) {
-		// Printing reads a head and a tail; more than that is worth keeping the column for.
-		if w.misses++; w.misses > 3 {
-			t.Check(a.data.Rows.Keep(a.data.Expr))
-		}
+		a.visit(t)
 		start := position / windowSize * windowSize
 		w.start, w.values = start, collect(t, within(a.data, start, start+windowSize))
 	}
 	return w.values[position-w.start]
+}
+
+// visit keeps the column once many parts of it are read, each of which might otherwise scan from the start.
+func (a *Array) visit(t *vm.Thread) {
+	if a.window.visits++; a.window.visits == 16 {
+		t.Check(a.data.Rows.Keep(a.data.Expr))
+	}
 }
 
 // offset returns the position in memory order of an element.

@@ -138,6 +138,7 @@ func (s selection) gapped() bool {
 
 func (a *Array) view(t *vm.Thread, s selection) *Array {
 	o := a.stored(t)
+	a.visit(t)
 	targets, size := s.targets(o.Rows), product(s.shape)
 	if first, last := s.bounds(); size == 0 {
 		o = within(o, 0, 0)

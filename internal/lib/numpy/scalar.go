@@ -165,7 +165,29 @@ func (s scalar) Round(t *vm.Thread, digits vm.Value) vm.Value {
 
 func (s scalar) Unary(t *vm.Thread, op vm.Op) vm.Value { return Unary(t, op, s.operand()).Value() }
 
+// doubles returns both operands if s is a float64 and the other a common number.
+// Loops over rows spend their time on this case, which needs no promotion.
+func (s scalar) doubles(other vm.Value) (x, y float64, ok bool) {
+	switch other := other.(type) {
+	case vm.Float:
+		y = float64(other)
+	case vm.Int:
+		y = float64(other)
+	case float64Scalar:
+		y = math.Float64frombits(other.bits)
+	default:
+		return 0, 0, false
+	}
+	return math.Float64frombits(s.bits), y, s.dtype == Float64
+}
+
 func (s scalar) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) vm.Value {
+	if x, y, ok := s.doubles(other); ok && op <= vm.TrueDiv {
+		if reflected {
+			x, y = y, x
+		}
+		return NewFloat64(operators[op].floats(x, y))
+	}
 	a := s.operand()
 	if b, ok := Constant(other); ok {
 		if reflected {
@@ -189,6 +211,9 @@ func (s scalar) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) v
 }
 
 func (s scalar) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
+	if x, y, ok := s.doubles(other); ok {
+		return NewBool(compareFloats(op, x, y))
+	}
 	if b, ok := Constant(other); ok {
 		return NewBool(Compare(t, op, s.operand(), b).Const.Bool)
 	}
