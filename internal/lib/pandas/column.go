@@ -303,11 +303,7 @@ func columnOf(t *vm.Thread, rows *engine.Rows, d Dtype, values []vm.Value) *Colu
 	b := t.Engine().NewBuilder(d.Physical())
 	defer b.Discard()
 	for _, v := range values {
-		s, ok := unbox(t, d, v)
-		if !ok {
-			t.Abstain("a %s in a column of dtype %s is not supported", v.Type(), d)
-		}
-		b.Append(s)
+		b.Append(filledWith(t, d, v))
 	}
 	e, err := rows.Attach(b)
 	t.Check(err)

@@ -190,3 +190,12 @@ func unbox(t *vm.Thread, d Dtype, v vm.Value) (column.Scalar, bool) {
 	}
 	return stored.Const, isFloat(d) || vm.Equal(t, numpy.BoxPlain(stored.Dtype, stored.Const), numpy.Item(v))
 }
+
+// filledWith is unbox for a value that the dtype is known to hold.
+func filledWith(t *vm.Thread, d Dtype, v vm.Value) column.Scalar {
+	s, ok := unbox(t, d, v)
+	if !ok {
+		t.Abstain("a %s in a column of dtype %s is not supported", v.Type(), d)
+	}
+	return s
+}

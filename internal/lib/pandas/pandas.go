@@ -22,11 +22,44 @@ var (
 )
 
 var (
-	multiIndexType  = class("MultiIndex", IndexType)
-	stringDtypeType = class("StringDtype", nil)
+	multiIndexType    = class("MultiIndex", IndexType)
+	stringDtypeType   = class("StringDtype", nil)
+	stringArrayType   = class("ArrowStringArray", nil)
+	indexerType       = class("Indexer", nil)
+	seriesGroupByType = class("SeriesGroupBy", nil)
+	frameGroupByType  = class("DataFrameGroupBy", nil)
+	namedRowType      = class("Pandas", vm.TupleType)
 )
 
 // Vocabulary lists the audited names of pandas, except the readers that relations add.
 func Vocabulary() vm.Vocabulary {
-	return vm.Vocabulary{}
+	m := &members{module: []vm.Member{{Name: "Series", Value: SeriesType}, {Name: "DataFrame", Value: DataFrameType}}}
+	for _, topic := range []func(){
+		m.axes, m.selection, m.assignment, m.operators, m.elementwise, m.conversion, m.reductions, m.statistics, m.grouping,
+		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing,
+	} {
+		topic()
+	}
+	var constructors, named []vm.Member
+	add(&constructors, "Series", "data=, index=, dtype=, name=", SeriesType, newSeriesFrom)
+	add(&constructors, "DataFrame", "data=, index=, columns=", DataFrameType, newFrameFrom)
+	add(&named, "Index", property, nil, func(c call, r *namedRow) vm.Value {
+		if v := r.GetAttr(c.t, "Index"); v != nil {
+			return v
+		}
+		return c.t.Abstain("the row has no field Index")
+	})
+	return vm.Vocabulary{
+		Modules: []vm.Module{{Name: "pandas", Members: m.module}, {Name: "pandas.api.types", Members: m.types}},
+		Classes: []vm.Class{
+			{Type: SeriesType, Members: m.series, New: &constructors[0], Dynamic: true},
+			{Type: DataFrameType, Members: m.frame, New: &constructors[1], Dynamic: true},
+			{Type: IndexType, Members: m.index},
+			{Type: stringArrayType, Members: m.strings},
+			{Type: stringDtypeType, Members: []vm.Member{{Name: "name", Value: vm.Str("str")}, {Name: "kind", Value: vm.Str("O")}}},
+			{Type: seriesGroupByType, Members: m.seriesGroupBy},
+			{Type: frameGroupByType, Members: m.frameGroupBy, Dynamic: true},
+			{Type: namedRowType, Members: named, Dynamic: true},
+		},
+	}
 }

@@ -1,0 +1,186 @@
+package pandas
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/vm"
+	"github.com/skilleffect/skilleffect/internal/vm/pyfmt"
+)
+
+var intCastingNaNError = &vm.Type{Module: "pandas.errors", Name: "IntCastingNaNError", Base: vm.ValueError}
+
+// astype converts a column, raising at once for a value that cannot be converted.
+func astype(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
+	from := c.Dtype()
+	switch {
+	case from == to:
+		return c
+	case to == numpy.Object:
+		return toObjects(t, c)
+	case isNumeric(from) && isNumeric(to):
+		if isFloat(from) && isInteger(to) {
+			requireCastable(t, rows, c.Expr, numpyDtype(to))
+		}
+		return fromOperand(t, numpy.Cast(t, c.operand(rows), numpyDtype(to)))
+	case to == Str && (from == numpy.Int64 || from == numpy.Float64 || from == numpy.Bool):
+		return NewColumn(Str, engine.MapRows("as str", column.String, writeText, c.Expr))
+	case from == Str && to == numpy.Bool:
+		return bools(engine.Compare(engine.NotEqual, c.Expr, literal(t, column.OfText(""))))
+	case from != Str && from != numpy.Object && to != Str || from == numpy.Float32 || numpyDtype(from) == 0 && from != Str:
+	case to == Str || to == numpy.Bool || to == numpy.Int64 || to == numpy.Float64:
+		return convertEach(t, rows, c, to)
+	}
+	panic(t.Abstain("converting dtype %s to %s is not supported", from, to))
+}
+
+func requireCastable(t *vm.Thread, rows *engine.Rows, e *engine.Expr, to numpy.Dtype) {
+	if anyTrue(t, rows, engine.Map("not finite", e, func(x float64) bool { return math.IsNaN(x) || math.IsInf(x, 0) })) {
+		err := vm.NewException(intCastingNaNError, "Cannot convert non-finite values (NA or inf) to integer."+
+			"Replace or remove non-finite values or cast to an integer typethat supports these values (e.g. 'Int64')")
+		err.Hint = "call dropna() or fillna() first"
+		t.Throw(err)
+	}
+	if to.Kind() == 'u' {
+		t.Abstain("converting floats to %s is not supported", to)
+	}
+}
+
+// writeText is str() of a bool, an int64 or a float64 that is not missing.
+func writeText(w *column.Writer, args []column.Vector, row int) {
+	var buffer [32]byte
+	switch v := &args[0]; {
+	case v.Missing(row):
+		w.Null()
+	case v.Type == column.Int64:
+		w.Text(strconv.AppendInt(buffer[:0], v.Ints[row], 10))
+	case v.Type == column.Float64:
+		w.Text(pyfmt.AppendFloat(buffer[:0], v.Floats[row], 64))
+	case v.Bools[row]:
+		w.Text(append(buffer[:0], "True"...))
+	default:
+		w.Text(append(buffer[:0], "False"...))
+	}
+}
+
+// convertEach calls Python's str, bool, int or float on each value.
+func convertEach(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
+	class := map[Dtype]*vm.Type{Str: vm.StrType, numpy.Bool: vm.BoolType, numpy.Int64: vm.IntType, numpy.Float64: vm.FloatType}[to]
+	results := computed(t, rows, func(row []vm.Value) vm.Value {
+		if isMissing(row[0]) && withMissing(to) == to {
+			return nan
+		}
+		return vm.Call(t, class, row[0])
+	}, c)
+	if results.kinds&kindBig != 0 {
+		t.Abstain("converting integers beyond 64 bits is not supported")
+	}
+	return fromObjects(results.objects(rows), to)
+}
+
+func dtypeIn(t *vm.Thread, v vm.Value) Dtype {
+	d, ok := ParseDtype(v)
+	if !ok {
+		t.Abstain("the dtype %s is not supported", vm.Repr(t, v))
+	}
+	return d
+}
+
+// dtypeFamily returns the test that select_dtypes applies for one of its arguments.
+func dtypeFamily(t *vm.Thread, v vm.Value) func(Dtype) bool {
+	name, _ := vm.AsStr(v)
+	if class, ok := v.(*vm.Type); ok && (class.Module == "" || class.Module == "numpy") {
+		name = class.Name
+	}
+	switch name {
+	case "number":
+		return isNumber
+	case "integer":
+		return isInteger
+	case "float", "floating":
+		return isFloat
+	case "int":
+		return func(d Dtype) bool { return d == numpy.Int64 || d == numpy.Int32 }
+	case "object", "O", "object_":
+		return func(d Dtype) bool { return d == numpy.Object || d == Str }
+	case "str", "string":
+		return func(d Dtype) bool { return d == Str }
+	case "category", "datetime", "datetime64", "datetime64[ns]", "timedelta", "timedelta64":
+		return func(d Dtype) bool {
+			if numpyDtype(d) == 0 && d != Str {
+				t.Abstain("selecting dtype %s is not supported", d)
+			}
+			return false
+		}
+	}
+	wanted := dtypeIn(t, v)
+	return func(d Dtype) bool { return d == wanted }
+}
+
+func selectDtypes(c call, f *DataFrame) *DataFrame {
+	matcher := func(name string) func(Dtype) bool {
+		v := c.arg(name)
+		if v == nil {
+			return func(Dtype) bool { return name == "include" }
+		}
+		if parts, ok := v.(vm.Tuple); ok {
+			v = vm.NewList(parts...)
+		}
+		tests := mapped(listed(c.t, v), func(v vm.Value) func(Dtype) bool { return dtypeFamily(c.t, v) })
+		if len(tests) == 0 {
+			c.unsupported(name)
+		}
+		return func(d Dtype) bool {
+			return slices.ContainsFunc(tests, func(test func(Dtype) bool) bool { return test(d) })
+		}
+	}
+	if (c.arg("include") == nil) == (c.arg("exclude") == nil) {
+		c.t.Abstain("selecting dtypes needs either include or exclude")
+	}
+	included, excluded := matcher("include"), matcher("exclude")
+	return f.pickDtypes(c.t, func(d Dtype) bool { return included(d) && !excluded(d) })
+}
+
+func (m *members) conversion() {
+	m.transform("astype", "dtype", func(c call, x table) vm.Value {
+		to := c.or("dtype", nil)
+		if d, isDict := dictOf(to); isDict {
+			labels, _ := itemsOf(d)
+			if x.Type() != DataFrameType || !all(labels, func(label vm.Value) bool { return vm.Contains(c.t, x, label) }) {
+				c.unsupported("dtype")
+			}
+		}
+		return perColumn(c.t, x, to, func(values *Column, v vm.Value) *Column { return astype(c.t, x.index().Rows, values, dtypeIn(c.t, v)) })
+	})
+	m.onSeries("dtype dtypes", property, nil, func(_ call, s *Series) vm.Value { return s.Values.Dtype() })
+	m.onFrame("dtypes", property, SeriesType, func(c call, f *DataFrame) vm.Value {
+		return seriesOf(c.t, f.Labels.Index(c.t), numpy.Object, mapped(f.Columns, func(c *Column) vm.Value { return c.Dtype() }), vm.None)
+	})
+	m.onFrame("select_dtypes", "include=, exclude=", DataFrameType, func(c call, f *DataFrame) vm.Value { return selectDtypes(c, f) })
+	for _, test := range []struct {
+		name string
+		test func(Dtype) bool
+	}{
+		{"is_numeric_dtype", isNumeric}, {"is_integer_dtype", isInteger}, {"is_float_dtype", isFloat},
+		{"is_bool_dtype", func(d Dtype) bool { return d == numpy.Bool }},
+		{"is_object_dtype", func(d Dtype) bool { return d == numpy.Object }},
+		{"is_string_dtype", func(d Dtype) bool { return d == Str || d == numpy.Object }},
+	} {
+		add(&m.types, test.name, "arr_or_dtype", vm.BoolType, func(c call, _ vm.Value) vm.Value {
+			switch v := c.or("arr_or_dtype", nil).(type) {
+			case Dtype:
+				return vm.Bool(test.test(v))
+			case *Series:
+				if test.name == "is_string_dtype" && v.Values.Dtype() == numpy.Object {
+					return vm.Bool(kindsIn(c.t, v.rows(), v.Values).within(kindStr))
+				}
+				return vm.Bool(test.test(v.Values.Dtype()))
+			}
+			return c.unsupported("arr_or_dtype")
+		})
+	}
+}

@@ -1,0 +1,442 @@
+package pandas
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// selection is the rows that a key picks.
+type selection struct {
+	*Index
+	// absent is set if the key names a single row, and raises because there is none.
+	absent func() vm.Value
+	// mask marks the same rows among all. It is nil if they cannot be assigned to.
+	mask *engine.Expr
+}
+
+func isFullSlice(v vm.Value) bool {
+	s, ok := v.(*vm.Slice)
+	return ok && s.Start == vm.None && s.Stop == vm.None && s.Step == vm.None
+}
+
+// maskOf returns key as a mask over ix, if it is a collection of bools.
+func (ix *Index) maskOf(t *vm.Thread, key vm.Value) *engine.Expr {
+	if list, ok := key.(*vm.List); !isList(key) || ok && (len(list.Items) == 0 || dtypeOf(list.Items[0]) != numpy.Bool) {
+		return nil
+	}
+	s := sequence(t, key)
+	if s.Values.Dtype() == numpy.Object {
+		switch k := kindsIn(t, s.rows(), s.Values); {
+		case k == kindBool:
+			s = s.withValues(fromObjects(s.Values, numpy.Bool))
+		case k&kindBool != 0 && k.within(kindBool|kindMissing) && key.Type() == SeriesType:
+			t.Raise(vm.ValueError, "Cannot mask with non-boolean array containing NA / NaN values")
+		case k == 0 || k&kindBool != 0:
+			t.Abstain("selecting by these objects is not supported")
+		}
+	}
+	if s.Values.Dtype() != numpy.Bool {
+		return nil
+	}
+	if key.Type() != SeriesType {
+		if s.rows() != ix.Rows && count(t, s.rows()) != count(t, ix.Rows) {
+			t.Abstain("the mask has %d values for %d rows", count(t, s.rows()), count(t, ix.Rows))
+		}
+		return s.Values.moved(s.rows(), ix.Rows).Expr
+	}
+	values, found := s.reindexed(t, ix)
+	if found != nil {
+		t.AbstainHint("compute the mask from the same frame", "the mask lacks some of the rows that it selects from")
+	}
+	return values.Expr
+}
+
+// matching marks the rows whose first levels have these values.
+func (ix *Index) matching(t *vm.Thread, parts ...vm.Value) *engine.Expr {
+	var mask *engine.Expr
+	for i, part := range parts {
+		if !isScalar(part) || part == vm.None {
+			t.Abstain("a %s as the label of a row is not supported", part.Type())
+		}
+		equal := boolLiteral(t, false)
+		if key, ok := keyOf(t, ix.Levels[i].Dtype(), part); ok {
+			equal = engine.IsIn(ix.Levels[i].key(t, ix.Rows), []column.Scalar{key})
+		}
+		if mask != nil {
+			equal = engine.And(mask, equal)
+		}
+		mask = equal
+	}
+	return mask
+}
+
+// parts splits a label into values for the first levels.
+func (ix *Index) parts(label vm.Value) []vm.Value {
+	if parts, ok := label.(vm.Tuple); ok && ix.multi() && len(parts) > 0 && len(parts) <= len(ix.Levels) {
+		return parts
+	}
+	return []vm.Value{label}
+}
+
+// Contains implements vm.Container.
+func (ix *Index) Contains(t *vm.Thread, label vm.Value) bool {
+	if ix.labels != nil && !ix.multi() && isScalar(label) {
+		return findLabel(t, ix.labels.Values, label) >= 0
+	}
+	return count(t, ix.Rows.Filter(ix.matching(t, ix.parts(label)...)).Slice(0, 1)) > 0
+}
+
+// byLabel selects as loc does.
+func (ix *Index) byLabel(t *vm.Thread, key vm.Value) selection {
+	if isFullSlice(key) {
+		return selection{Index: ix, mask: boolLiteral(t, true)}
+	}
+	if s, ok := key.(*vm.Slice); ok {
+		return selection{Index: ix.labelSlice(t, s)}
+	}
+	if mask := ix.maskOf(t, key); mask != nil {
+		return selection{Index: ix.filter(mask), mask: mask}
+	}
+	if isList(key) {
+		return ix.byLabels(t, key)
+	}
+	parts := ix.parts(key)
+	s := selection{mask: ix.matching(t, parts...), absent: func() vm.Value {
+		if len(parts) > 1 {
+			return t.RaiseInexact(vm.KeyError, "%s", vm.Repr(t, key))
+		}
+		return t.RaiseKey(key)
+	}}
+	s.Index = ix.filter(s.mask)
+	if n, ok := numpy.Item(key).(vm.Int); ok && ix.isDefault() && ix.at(t, max(int64(n), 0)) != nil && n >= 0 {
+		s.Index = ix.on(ix.at(t, int64(n)))
+	}
+	if ix.unique && len(parts) == len(ix.Levels) {
+		return s
+	}
+	switch n := count(t, s.Rows); {
+	case n == 0:
+		s.absent()
+	case len(parts) < len(ix.Levels):
+		s.Index, s.absent = s.withLevels(positionsWhere(len(ix.Levels), func(i int) bool { return i >= len(parts) })), nil
+	case ix.multi() && !ix.isUnique(t):
+		t.Abstain("selecting from a MultiIndex with repeated labels is not supported")
+	case n > 1:
+		s.absent = nil
+	}
+	return s
+}
+
+// byLabels selects the rows of each label in turn.
+func (ix *Index) byLabels(t *vm.Thread, key vm.Value) selection {
+	level, labels := ix.level(t), vm.Collect(t, key)
+	keys := mapped(labels, func(label vm.Value) column.Scalar {
+		s, ok := keyOf(t, level.Dtype(), label)
+		if !ok || s.Null {
+			t.Abstain("the label %s in an index of dtype %s is not supported", vm.Repr(t, label), level.Dtype())
+		}
+		return s
+	})
+	e := level.key(t, ix.Rows)
+	s := ix.inOrderOf(t, e, keys)
+	if count(t, s.Rows.GroupBy(e).Rows()) < int64(len(keys)) {
+		t.RaiseInexact(vm.KeyError, "some of the labels are not in the index")
+	}
+	if given, ok := key.(*Index); ok && !given.multi() {
+		s.Names = given.Names
+	} else if given, ok := key.(*Series); ok && given.Name != vm.None && ix.Names[0] == vm.None {
+		s.Names = []vm.Value{vm.None}
+	}
+	return s
+}
+
+// inOrderOf selects the rows where e is one of keys, in their order.
+func (ix *Index) inOrderOf(t *vm.Thread, e *engine.Expr, keys []column.Scalar) selection {
+	ranks := make(map[column.Scalar]int64, len(keys))
+	for i, key := range keys {
+		ranks[key] = int64(i)
+	}
+	if len(ranks) < len(keys) {
+		t.Abstain("selecting the same row twice is not supported")
+	}
+	mask := engine.IsIn(e, keys)
+	rank := engine.MapRows(fmt.Sprint("rank in ", keys), column.Int64, func(w *column.Writer, args []column.Vector, row int) {
+		w.Int(ranks[args[0].At(row)])
+	}, e)
+	return selection{Index: ix.on(ix.Rows.Filter(mask).Sort(engine.SortKey{Expr: rank})), mask: mask}
+}
+
+// labelSlice includes both ends, which may be absent from a sorted index.
+func (ix *Index) labelSlice(t *vm.Thread, s *vm.Slice) *Index {
+	level := ix.level(t)
+	if step, ok := s.Step.(vm.Int); s.Step != vm.None && (!ok || step < 1) {
+		t.Abstain("this step is not supported in a slice of labels")
+	}
+	bound := func(label vm.Value, before vm.Op, past int64) vm.Value {
+		if label == vm.None {
+			return label
+		}
+		if _, ok := keyOf(t, level.Dtype(), label); !ok || isMissing(label) {
+			t.Abstain("the label %s cannot bound a slice of dtype %s", vm.Repr(t, label), level.Dtype())
+		}
+		if ix.isDefault() || monotonic(t, ix.Rows, level, false) {
+			return vm.Int(count(t, ix.Rows.Filter(combine(t, ix.Rows, before, operand{column: level}, operand{value: label}).Expr)))
+		}
+		at := collect(t, ix.Rows.Filter(ix.matching(t, label)).Slice(0, 2), ints(ix.Rows.Position()))[0]
+		if len(at) != 1 {
+			t.Abstain("slicing an unsorted index at an absent or repeated label is not supported")
+		}
+		return vm.Int(at[0].Int + past)
+	}
+	return ix.slice(t, &vm.Slice{Start: bound(s.Start, vm.Lt, 0), Stop: bound(s.Stop, vm.Le, 1), Step: s.Step})
+}
+
+const outOfBounds = "single positional indexer is out-of-bounds"
+
+func positionIn(t *vm.Thread, key vm.Value) int64 {
+	n, ok := numpy.Item(key).(vm.Int)
+	if !ok {
+		t.Abstain("a %s as a position is not supported", key.Type())
+	}
+	return int64(n)
+}
+
+// byPosition selects as iloc does.
+func (ix *Index) byPosition(t *vm.Thread, key vm.Value) selection {
+	if isFullSlice(key) {
+		return ix.byLabel(t, key)
+	}
+	if s, ok := key.(*vm.Slice); ok {
+		return selection{Index: ix.slice(t, s)}
+	}
+	if mask := ix.maskOf(t, key); mask != nil {
+		if key.Type() == SeriesType {
+			t.AbstainHint("use .loc", "a Series as a mask is not supported by iloc")
+		}
+		return selection{Index: ix.filter(mask), mask: mask}
+	}
+	if isList(key) {
+		positions := resolvePositions(t, key, int(count(t, ix.Rows)))
+		return ix.inOrderOf(t, ix.Rows.Position(), mapped(positions, func(i int) column.Scalar { return column.OfInt(int64(i)) }))
+	}
+	s := selection{absent: func() vm.Value { return t.Raise(vm.IndexError, outOfBounds) }}
+	position := positionIn(t, key)
+	rows := ix.at(t, position)
+	if rows == nil {
+		s.absent()
+	}
+	if position < 0 {
+		position += count(t, ix.Rows)
+	}
+	s.Index, s.mask = ix.on(rows), engine.Compare(engine.Equal, ix.Rows.Position(), intLiteral(t, position))
+	return s
+}
+
+func resolvePositions(t *vm.Thread, key vm.Value, length int) []int {
+	return mapped(vm.Collect(t, key), func(v vm.Value) int {
+		i := int(positionIn(t, v))
+		if i < -length || i >= length {
+			t.Raise(vm.IndexError, "positional indexers are out-of-bounds")
+		}
+		return (i + length) % length
+	})
+}
+
+// bracketed selects rows as x[key] does, where a slice of integers is by position.
+func (ix *Index) bracketed(t *vm.Thread, key vm.Value) selection {
+	if s, ok := key.(*vm.Slice); ok && all([]vm.Value{s.Start, s.Stop}, func(v vm.Value) bool { return v == vm.None || isInteger(dtypeOf(v)) }) {
+		return ix.byPosition(t, key)
+	}
+	return ix.byLabel(t, key)
+}
+
+func (s *Series) selected(t *vm.Thread, rows selection) vm.Value {
+	if rows.absent == nil {
+		return onRows(s, rows.Index)
+	}
+	stored := firstRow(t, rows.Rows, s.Values)
+	if stored == nil {
+		return rows.absent()
+	}
+	return box(t, s.Values.Dtype(), stored[0])
+}
+
+func (f *DataFrame) selected(t *vm.Thread, rows selection) vm.Value {
+	if rows.absent == nil {
+		return onRows(f, rows.Index)
+	}
+	stored := firstRow(t, rows.Rows, slices.Concat(f.Columns, rows.Levels)...)
+	if stored == nil {
+		return rows.absent()
+	}
+	values := make([]vm.Value, len(f.Columns))
+	for i, c := range f.Columns {
+		values[i] = box(t, c.Dtype(), stored[i])
+	}
+	return f.row(t, f.rowDtype(), values, f.Index.label(t, stored[len(values):]))
+}
+
+// GetItem implements vm.ItemGetter.
+func (s *Series) GetItem(t *vm.Thread, key vm.Value) vm.Value {
+	if r := s.record; r != nil && isScalar(key) && !r.labels.multi() {
+		return r.values[r.labels.position(t, key)]
+	}
+	return s.load(t).selected(t, s.Index.bracketed(t, called(t, key, s)))
+}
+
+// Contains implements vm.Container.
+func (s *Series) Contains(t *vm.Thread, label vm.Value) bool {
+	if r := s.record; r != nil && isScalar(label) && !r.labels.multi() {
+		return findLabel(t, r.labels.Values, label) >= 0
+	}
+	return s.load(t).Index.Contains(t, label)
+}
+
+// called resolves a function that is passed in place of a key or a value.
+func called(t *vm.Thread, v vm.Value, x table) vm.Value {
+	if _, ok := v.(*vm.Function); ok {
+		v = vm.Call(t, v, x)
+	}
+	return loaded(t, v)
+}
+
+// GetItem implements vm.ItemGetter.
+func (f *DataFrame) GetItem(t *vm.Thread, key vm.Value) vm.Value {
+	switch key := called(t, key, f).(type) {
+	case *vm.Slice:
+		return f.selected(t, f.Index.bracketed(t, key))
+	case *DataFrame:
+		return where(t, f, key, nan, true)
+	default:
+		if mask := f.Index.maskOf(t, key); mask != nil {
+			return onRows(f, f.Index.filter(mask))
+		}
+		if isList(key) {
+			return f.pickLabels(t, key)
+		}
+		return f.series(f.Labels.position(t, key))
+	}
+}
+
+// pickLabels is f[list].
+func (f *DataFrame) pickLabels(t *vm.Thread, key vm.Value) *DataFrame {
+	labels := vm.Collect(t, key)
+	return f.pick(t, f.Labels.positions(t, labels, func(absent *vm.List) vm.Value {
+		if all(labels, func(label vm.Value) bool { return f.Labels.find(t, label) < 0 }) {
+			return vm.Str("None of [" + vm.Repr(t, asIndex(t, key)) + "] are in the [columns]")
+		}
+		return saying(t, "%s not in index")(absent)
+	}))
+}
+
+// Contains implements vm.Container.
+func (f *DataFrame) Contains(t *vm.Thread, label vm.Value) bool { return f.Labels.find(t, label) >= 0 }
+
+// indexer is what loc, iloc, at and iat return.
+type indexer struct {
+	owner                  table
+	positional, scalarOnly bool
+}
+
+func (*indexer) Type() *vm.Type { return indexerType }
+
+// split returns the keys of rows and of columns. The latter is nil if there is none.
+func (x *indexer) split(t *vm.Thread, key vm.Value) (rows, columns vm.Value) {
+	rows = key
+	f, isFrame := x.owner.(*DataFrame)
+	if pair, ok := key.(vm.Tuple); ok && isFrame && len(pair) == 2 {
+		// On a MultiIndex, pandas first tries the pair as the label of a row.
+		if x.positional || !f.Index.multi() || !all(pair, isScalar) || !f.Index.Contains(t, pair) {
+			rows, columns = pair[0], called(t, pair[1], f)
+		}
+	}
+	rows = called(t, rows, x.owner)
+	if x.scalarOnly && (!all(x.owner.index().parts(rows), isScalar) || isFrame && (columns == nil || !isScalar(columns))) {
+		t.AbstainHint("use .loc or .iloc", "at and iat are supported for one value only")
+	}
+	return rows, columns
+}
+
+func (x *indexer) rows(t *vm.Thread, key vm.Value) selection {
+	if x.positional {
+		return x.owner.index().byPosition(t, key)
+	}
+	return x.owner.index().byLabel(t, key)
+}
+
+// columns returns the positions that a key for several columns selects.
+func (x *indexer) columns(t *vm.Thread, f *DataFrame, key vm.Value) []int {
+	ix := f.Labels.Index(t)
+	picker := indexer{owner: newSeries(ix, nil, nil), positional: x.positional}
+	if x.positional && isList(key) && ix.maskOf(t, key) == nil {
+		return resolvePositions(t, key, len(f.Columns))
+	}
+	positions := collect(t, picker.rows(t, key).Rows, ints(ix.Rows.Position()))[0]
+	return mapped(positions, func(s column.Scalar) int { return int(s.Int) })
+}
+
+func (x *indexer) column(t *vm.Thread, f *DataFrame, key vm.Value) int {
+	if !x.positional {
+		return f.Labels.position(t, key)
+	}
+	i, n := int(positionIn(t, key)), len(f.Columns)
+	if i < -n || i >= n {
+		t.RaiseInexact(vm.IndexError, outOfBounds)
+	}
+	return (i + n) % n
+}
+
+func (x *indexer) GetItem(t *vm.Thread, key vm.Value) vm.Value {
+	rowKey, columnKey := x.split(t, key)
+	f, ok := x.owner.(*DataFrame)
+	if !ok {
+		return x.owner.(*Series).selected(t, x.rows(t, rowKey))
+	}
+	switch {
+	case columnKey == nil || isFullSlice(columnKey):
+		return f.selected(t, x.rows(t, rowKey))
+	case isScalar(columnKey) || isTuple(columnKey):
+		s, rows := f.series(x.column(t, f, columnKey)), x.rows(t, rowKey)
+		if x.positional && rows.absent != nil {
+			rows.absent = func() vm.Value { return t.RaiseInexact(vm.IndexError, outOfBounds) }
+		}
+		return s.selected(t, rows)
+	}
+	rows := x.rows(t, rowKey)
+	if rows.absent != nil {
+		// The row is taken first, so it has the dtype of all columns.
+		row := loaded(t, f.selected(t, rows)).(*Series)
+		return (&indexer{owner: row, positional: x.positional}).GetItem(t, columnKey)
+	}
+	if !x.positional && isList(columnKey) && f.Labels.Index(t).maskOf(t, columnKey) == nil {
+		return f.pickLabels(t, columnKey).selected(t, rows)
+	}
+	return f.pick(t, x.columns(t, f, columnKey)).selected(t, rows)
+}
+
+func (m *members) selection() {
+	for _, kind := range []struct {
+		name                   string
+		positional, scalarOnly bool
+	}{{"loc", false, false}, {"iloc", true, false}, {"at", false, true}, {"iat", true, true}} {
+		m.onBoth(kind.name, property, indexerType, func(_ call, x table) vm.Value { return &indexer{x, kind.positional, kind.scalarOnly} })
+	}
+	m.transform("head", "n=", func(c call, x table) vm.Value { return onRows(x, x.index().head(c.t, c.integer("n", 5))) })
+	m.transform("tail", "n=", func(c call, x table) vm.Value {
+		if n := c.integer("n", 5); n != 0 {
+			return onRows(x, x.index().slice(c.t, &vm.Slice{Start: vm.Int(-n), Stop: vm.None, Step: vm.None}))
+		}
+		return onRows(x, x.index().head(c.t, 0))
+	})
+	m.onBoth("get", "key, default=", nil, func(c call, x table) vm.Value {
+		if !vm.Contains(c.t, x, c.raw("key")) {
+			return c.or("default", vm.None)
+		}
+		return vm.GetItem(c.t, x, c.raw("key"))
+	})
+}

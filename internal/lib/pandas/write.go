@@ -1,0 +1,252 @@
+package pandas
+
+import (
+	"bufio"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/lib/pandas/render"
+	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// heapText collects text within the heap's capacity.
+type heapText struct {
+	t *vm.Thread
+	strings.Builder
+}
+
+func (h *heapText) Write(p []byte) (int, error) {
+	if h.Len()+len(p) > h.Cap() {
+		h.t.Reserve(mem.Bytes(2*h.Cap() + len(p)))
+	}
+	return h.Builder.Write(p)
+}
+
+// written sends what write produces to the file that the first argument names, or else returns it.
+func (c call) written(write func(*bufio.Writer)) vm.Value {
+	t := c.t
+	emit := func(to io.Writer) {
+		w := bufio.NewWriter(to)
+		write(w)
+		t.Check(w.Flush())
+	}
+	target := c.arg("path_or_buf")
+	if target == nil {
+		text := &heapText{t: t}
+		emit(struct{ io.Writer }{text})
+		return vm.Str(text.String())
+	}
+	if target.Type() != vm.StrType && target.Type().Module != "pathlib" {
+		c.unsupported("path_or_buf")
+	}
+	path := vm.ToStr(t, target)
+	if slices.ContainsFunc(strings.Fields(".gz .bz2 .zip .xz .zst .tar"), func(suffix string) bool { return strings.HasSuffix(strings.ToLower(path), suffix) }) {
+		t.Abstain("writing a compressed file is not supported")
+	}
+	file := t.Create(path)
+	emit(file)
+	t.Check(file.Close())
+	return vm.None
+}
+
+func toCSV(c call, x table) vm.Value {
+	t, f := c.t, toFrame(x)
+	if columns := c.arg("columns"); columns != nil {
+		f = f.pickLabels(t, columns)
+	}
+	c.choice("encoding", "utf-8", "utf8")
+	f.Labels.requireFlat(t)
+	separator, blank, floatFormat := c.choice("sep", ",", "\t", ";", "|"), c.text("na_rep", ""), c.floatFormat("float_format")
+	header, columns := f.Labels.Values, f.Columns
+	if c.flag("index", true) {
+		header, columns = slices.Concat(f.Index.Names, header), slices.Concat(f.Index.Levels, columns)
+	}
+	if len(f.Columns) == 0 || slices.ContainsFunc(columns, func(c *Column) bool { return c.Dtype() == numpy.Float32 }) ||
+		slices.ContainsFunc(f.Labels.Values, func(v vm.Value) bool { return v.Type() != vm.StrType && v.Type() != vm.IntType }) {
+		t.Abstain("to_csv is not supported on these columns")
+	}
+	return c.written(func(w *bufio.Writer) {
+		field := func(i int, text string) {
+			if i > 0 {
+				w.WriteString(separator)
+			}
+			if strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) || text == "" && len(columns) == 1 {
+				text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+			}
+			w.WriteString(text)
+			if i == len(columns)-1 {
+				w.WriteByte('\n')
+			}
+		}
+		for i := 0; i < len(header) && c.flag("header", true); i++ {
+			if header[i] == vm.None {
+				field(i, "")
+			} else {
+				field(i, vm.ToStr(t, header[i]))
+			}
+		}
+		for row := range eachRow(t, f.Index.Rows, columns...) {
+			for i, v := range row {
+				switch {
+				case isMissing(v):
+					field(i, blank)
+				case floatFormat != nil && isFloat(columns[i].Dtype()):
+					field(i, floatFormat(vm.ToFloat(t, v)))
+				default:
+					field(i, vm.ToStr(t, v))
+				}
+			}
+		}
+	})
+}
+
+// jsonWriter writes pandas' JSON, which differs from the json module's in its floats and spacing.
+type jsonWriter struct {
+	t *vm.Thread
+	*bufio.Writer
+	precision, indent, depth int
+	ascii                    bool
+}
+
+func (w *jsonWriter) value(v vm.Value) {
+	p := w.AvailableBuffer()
+	switch x := numpy.Item(v).(type) {
+	case vm.Bool:
+		p = strconv.AppendBool(p, bool(x))
+	case vm.Int:
+		p = strconv.AppendInt(p, int64(x), 10)
+	case vm.Float:
+		p = render.AppendJSONFloat(p, float64(x), w.precision)
+	case vm.Str:
+		p = render.AppendJSONString(p, string(x), w.ascii)
+	default:
+		if p = append(p, "null"...); v != vm.None {
+			w.t.Abstain("to_json is not supported on a %s", v.Type())
+		}
+	}
+	w.Write(p)
+}
+
+func (w *jsonWriter) newline() {
+	if w.indent > 0 {
+		w.WriteString("\n" + strings.Repeat(" ", w.indent*w.depth))
+	}
+}
+
+// container writes brackets around items, each of which calls next first: with its key in an object, or with nil.
+func (w *jsonWriter) container(brackets string, items func(next func(key vm.Value))) {
+	w.WriteByte(brackets[0])
+	w.depth++
+	empty := true
+	items(func(key vm.Value) {
+		if !empty {
+			w.WriteByte(',')
+		}
+		empty = false
+		if w.newline(); key != nil {
+			w.key(key)
+		}
+	})
+	if w.depth--; empty && w.indent > 0 {
+		w.WriteByte('\n')
+	}
+	w.newline()
+	w.WriteByte(brackets[1])
+}
+
+func (w *jsonWriter) key(label vm.Value) {
+	text := vm.ToStr(w.t, label)
+	if label.Type() == vm.BoolType {
+		text = strings.ToLower(text)
+	} else if isMissing(label) || !isScalar(label) && !isTuple(label) {
+		w.t.Abstain("to_json is not supported with the label %s", text)
+	}
+	w.value(vm.Str(text))
+	w.WriteByte(':')
+}
+
+// record writes one row, with the labels of the columns if there are any.
+func (w *jsonWriter) record(labels, values []vm.Value) {
+	brackets := "{}"
+	if labels == nil {
+		brackets, labels = "[]", make([]vm.Value, len(values))
+	}
+	w.container(brackets, func(next func(vm.Value)) {
+		for i, v := range values {
+			next(labels[i])
+			w.value(v)
+		}
+	})
+}
+
+// rows writes what each makes of every row, in an object by label or in an array.
+func (w *jsonWriter) rows(x table, byLabel bool, each func(values []vm.Value)) {
+	brackets := map[bool]string{true: "{}", false: "[]"}[byLabel]
+	w.container(brackets, func(next func(vm.Value)) {
+		for range vm.Iterate(w.t, labelled(w.t, x, func(label vm.Value, values []vm.Value) vm.Value {
+			if !byLabel {
+				label = nil
+			}
+			next(label)
+			each(values)
+			return vm.None
+		})) {
+		}
+	})
+}
+
+func toJSON(c call, x table) vm.Value {
+	t, f := c.t, toFrame(x)
+	w := &jsonWriter{t: t, precision: c.integer("double_precision", render.JSONPrecision), ascii: c.flag("force_ascii", true)}
+	if c.arg("indent") != nil {
+		w.indent = c.integer("indent", 0)
+	}
+	isSeries, orient, lines := x.Type() == SeriesType, "columns", c.flag("lines", false)
+	if c.arg("orient") != nil {
+		orient = c.choice("orient", "columns", "index", "records", "values")
+	}
+	byLabel := orient == "columns" || orient == "index"
+	if w.precision < 0 || w.precision > 15 || w.indent < 0 || w.indent > 64 || len(f.Columns) == 0 || byLabel && !f.Index.isUnique(t) ||
+		lines && (orient != "records" || isSeries || w.indent > 0 || isEmpty(t, f)) || vm.NewSet(t, f).Len() < len(f.Columns) {
+		t.Abstain("to_json is not supported with these options, or with repeated labels")
+	}
+	single := func(values []vm.Value) { w.value(values[0]) }
+	return c.written(func(out *bufio.Writer) {
+		switch w.Writer = out; {
+		case isSeries:
+			w.rows(x, byLabel, single)
+		case lines:
+			for row := range eachRow(t, f.Index.Rows, f.Columns...) {
+				w.record(f.Labels.Values, row)
+				w.WriteByte('\n')
+			}
+		case orient == "columns":
+			keep(t, f.Index.Rows, slices.Concat(f.Index.Levels, f.Columns))
+			w.container("{}", func(next func(vm.Value)) {
+				for _, s := range seriesIn(f) {
+					next(s.Name)
+					w.rows(s, true, single)
+				}
+			})
+		case orient == "values":
+			w.rows(f, false, func(values []vm.Value) { w.record(nil, values) })
+		default:
+			w.rows(f, byLabel, func(values []vm.Value) { w.record(f.Labels.Values, values) })
+		}
+	})
+}
+
+func (m *members) writing() {
+	for _, list := range []*[]vm.Member{&m.series, &m.frame} {
+		from := len(*list)
+		add(list, "to_csv", "path_or_buf=, *, sep=, na_rep=, float_format=, columns=, header=, index=, encoding=", nil, toCSV)
+		add(list, "to_json", "path_or_buf=, *, orient=, double_precision=, force_ascii=, lines=, indent=", nil, toJSON)
+		for i := from; i < len(*list); i++ {
+			(*list)[i].Effect = vm.Writes
+		}
+	}
+}
