@@ -26,6 +26,8 @@ type Array struct {
 	// version is the last write to it that this array reflects.
 	memory  *memory
 	version int
+	// frozen marks a view that cannot be assigned to, though its memory can.
+	frozen bool
 	// parent is the array of which this one is a part.
 	parent *Array
 	part   selection
@@ -91,7 +93,7 @@ func (a *Array) copyOf(o Operand, shape []int64) *Array {
 // viewOf is copyOf for a result that shares a's memory.
 func (a *Array) viewOf(o Operand, shape []int64) *Array {
 	b := a.copyOf(o, shape)
-	b.memory, b.version = a.memory, a.version
+	b.memory, b.version, b.frozen = a.memory, a.version, a.frozen
 	return b
 }
 

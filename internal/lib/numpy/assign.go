@@ -13,7 +13,7 @@ import (
 // touch begins a write.
 func (a *Array) touch(t *vm.Thread) {
 	a.mustBeCurrent(t)
-	if a.memory.readOnly || !a.Dtype().IsNumeric() {
+	if a.memory.readOnly || a.frozen || !a.Dtype().IsNumeric() {
 		t.AbstainHint("assign to a numeric .copy()", "assigning to this array is not supported")
 	}
 	if a.parent != nil && a.parent.version == a.version {

@@ -135,6 +135,15 @@ func constructors() []vm.Member {
 			}
 			return concatenate(t, arrays)
 		}},
+		{Name: "hstack", Params: "tup", Returns: ArrayType, Call: func(t *vm.Thread, args vm.Args) vm.Value {
+			var arrays []*Array
+			for _, v := range sequenceArg(t, args) {
+				a := atLeastFlat(t, v)
+				a.mustBeFlat(t, "hstack")
+				arrays = append(arrays, a)
+			}
+			return concatenate(t, arrays)
+		}},
 		{Name: "column_stack", Params: "tup", Returns: ArrayType, Call: func(t *vm.Thread, args vm.Args) vm.Value {
 			return columnStack(t, sequenceArg(t, args))
 		}},
@@ -198,8 +207,13 @@ func arrayFunctions() []vm.Member {
 			edges, _ := binEdges(t, a, args)
 			return edges
 		}).function("histogram_bin_edges", "a, bins=, range="),
+		{Name: "digitize", Params: "x, bins, right=", Call: digitize},
+		routine(searchsorted).function("searchsorted", "a, v, side="),
 		{Name: "bincount", Params: "x, /, *, minlength=", Returns: ArrayType, Call: bincount},
 		{Name: "dot", Params: "a, b", Call: func(t *vm.Thread, args vm.Args) vm.Value { return dot(t, args.At[0], args.At[1]) }},
+		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value {
+			return calculate(t, vm.Mul, a.flatten(t).reshaped(t, []int64{a.Size(t), 1}), AsArray(t, args.At[1]).flatten(t))
+		}).function("outer", "a, b"),
 		routine(trace).function("trace", "a"),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.diagonal(t) }).function("diag", "v"),
 		{Name: "fill_diagonal", Params: "a, val", Call: func(t *vm.Thread, args vm.Args) vm.Value {

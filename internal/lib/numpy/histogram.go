@@ -1,8 +1,8 @@
 package numpy
 
 import (
+	"fmt"
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -110,11 +110,49 @@ func bincount(t *vm.Thread, args vm.Args) vm.Value {
 		length = max(length, min(reduce(t, o, engine.Max).Int, maxElements)+1)
 	}
 	t.Reserve(mem.Bytes(8).Times(length))
-	counts := slices.Repeat([]int64{0}, int(length))
+	counts := make([]int64, length)
 	scan(t, o, func(v *column.Vector) {
 		for _, x := range v.Ints {
 			counts[x]++
 		}
 	})
 	return countsOf(t, counts)
+}
+
+// insertionPoints gives, for each value, how many of the ascending bounds come before it.
+func insertionPoints(t *vm.Thread, bounds *Array, values vm.Value, afterEqual bool) vm.Value {
+	bounds.mustBeFlat(t, "searching")
+	if bounds.Size(t) > maxLanes {
+		t.Abstain("searching is supported among at most %d bounds", maxLanes)
+	}
+	var edges []float64
+	for i, s := range collect(t, Cast(t, bounds.stored(t), Float64)) {
+		inexact := bounds.Dtype().IsInteger() && math.Abs(s.Float) >= 1<<53
+		if inexact || bounds.Dtype() == Float32 || s.Null || i > 0 && s.Float < edges[i-1] {
+			t.Abstain("searching is supported among ascending float64 or integer bounds")
+		}
+		edges = append(edges, s.Float)
+	}
+	result := transform(t, values, func(o Operand) Operand {
+		return each(fmt.Sprint("search", edges, afterEqual), Int64, Cast(t, o, Float64), func(x float64) int64 {
+			return int64(sort.Search(len(edges), func(i int) bool { return edges[i] > x || edges[i] == x && !afterEqual }))
+		})
+	})
+	if a, ok := result.(*Array); ok {
+		return fresh(a.Flat(t), a.shape)
+	}
+	return result
+}
+
+func digitize(t *vm.Thread, args vm.Args) vm.Value {
+	return insertionPoints(t, AsArray(t, args.At[1]), args.At[0], !args.Bool(t, 2, false))
+}
+
+func searchsorted(t *vm.Thread, a *Array, args vm.Args) vm.Value {
+	labelledAmong(t, args.At[0]) // a Series searches its values, and other array-likes abstain
+	side := args.Str(t, 2, "left")
+	if side != "left" && side != "right" {
+		args.Unsupported(t, 2)
+	}
+	return insertionPoints(t, a, args.At[1], side == "right")
 }

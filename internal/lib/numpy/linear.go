@@ -78,7 +78,9 @@ func (a *Array) onDiagonal(t *vm.Thread) Operand {
 func (a *Array) diagonal(t *vm.Thread) *Array {
 	chosen, o := a.onDiagonal(t), a.stored(t)
 	o.Rows = o.Rows.Filter(chosen.Expr)
-	return a.viewOf(o, nil)
+	b := a.viewOf(o, nil)
+	b.frozen = true
+	return b
 }
 
 // variables returns the centred series that cov and corrcoef are given.

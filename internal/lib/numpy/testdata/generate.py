@@ -63,6 +63,7 @@ np.sort(A);A.argsort(kind="stable");np.unique(A + 0);np.unique(A + 0, return_ind
 np.concatenate([A, B]);np.vstack([A, B]);np.column_stack([A, B]);np.append(A, S);np.array_equal(A, B);np.zeros_like(A);np.ones_like(A, dtype=int)
 np.histogram(A, BINS);np.histogram(A, BINS);np.histogram(A, density=True);np.histogram_bin_edges(A, BINS);np.bincount(A % 9);np.trace(A);np.diag(A)
 np.dot(A % 9 > 4, B.T.astype(int) % 5);S in A;bool(A);A.item();len(A);list(A[:3]);A[:2].tolist();(A.size, A.ndim, A.nbytes, A.dtype, A.dtype.name, A.dtype.kind)
+np.digitize(A, [-1, 0, 0, 2.5, 9]);np.digitize(S, [0, 1], right=True);np.searchsorted([0, 1, 1, 5], A, side="right");np.searchsorted(np.sort(A), S);np.hstack([A, S]);np.outer(A[:2], [S, S])
 np.unravel_index(A.argmax(), A.shape);np.linalg.norm(A, axis=-1) if A.ndim > 1 else 0"""
 LOOSE_STEPS = """np.LOOSE(A / 50);A ** 1.7;1.01 ** A;np.power(A, 3);np.cov(A, B);np.corrcoef(A, B);np.corrcoef(A, rowvar=False);np.cov(A, B, bias=True)
 [f"{c:.7g}" for c in np.polyfit(A, B, 1)];[f"{c:.7g}" for c in np.polyfit(A, B, 2)];np.array(A @ B.T * np.ones(1));np.linalg.norm(A) * np.ones(1)"""
