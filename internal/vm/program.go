@@ -90,8 +90,6 @@ func Unsupported(node syntax.Node) string {
 		what = choose(n.Async, "async", "")
 	case *syntax.Await:
 		what = "async"
-	case *syntax.Match:
-		what = "match"
 	case *syntax.TypeAlias:
 		what = "a type statement"
 	case *syntax.Try:

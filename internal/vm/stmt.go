@@ -51,6 +51,8 @@ func (c *compiler) stmt(node syntax.Stmt) statement {
 		return c.while(n)
 	case *syntax.For:
 		return c.forStmt(n)
+	case *syntax.Match:
+		return c.match(n)
 	case *syntax.Break:
 		return func(*frame) flow { return flowBreak }
 	case *syntax.Continue:
