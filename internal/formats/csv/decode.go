@@ -83,7 +83,7 @@ func misfits(kind Kind) traits {
 	const numbers = isInt | isUint | isHuge | isFloat
 	switch kind {
 	case Uint:
-		return isMissing | isNegative | decisive
+		return isMissing | isNegative | decisive&^isUint
 	case Float:
 		return isBool | isText
 	case Bool:

@@ -68,17 +68,20 @@ const (
 // first that is text change nothing, and need not be looked at.
 type evidence struct {
 	traits traits
-	// pandas takes another path if a huge integer comes before anything that is
-	// no integer. So the first row of the earliest run with either is kept.
-	decided   int64
-	hugeFirst bool
+	// pandas takes another path if an integer past int64 comes before anything
+	// that is no integer. So the first row of the earliest run with either is kept.
+	decided    int64
+	largeFirst bool
 }
 
-const decisive = isHuge | isFloat | isBool | isText
+const (
+	large    = isUint | isHuge
+	decisive = large | isFloat | isBool | isText
+)
 
 func (e *evidence) add(other evidence) {
 	if other.traits&decisive != 0 && (e.traits&decisive == 0 || other.decided < e.decided) {
-		e.decided, e.hugeFirst = other.decided, other.hugeFirst
+		e.decided, e.largeFirst = other.decided, other.largeFirst
 	}
 	e.traits |= other.traits
 }
@@ -87,7 +90,7 @@ func (e *evidence) add(other evidence) {
 func (e evidence) kind() Kind {
 	has := func(t traits) bool { return e.traits&t != 0 }
 	switch {
-	case e.hugeFirst:
+	case e.largeFirst && has(decisive&^isUint):
 		return Unsupported
 	case has(isText), has(isBool) && has(isInt|isUint|isHuge|isFloat), has(isFloat) && has(isIntOnly):
 		return Text

@@ -49,15 +49,15 @@ func (n Numbers) integer(s []byte) (int64, traits) {
 			break
 		}
 	}
-	large := overflow != 0 || value > math.MaxInt64 && (!negative || value > 1<<63)
+	tooLarge := overflow != 0 || value > math.MaxInt64 && (!negative || value > 1<<63)
 	switch {
-	case large && (n.Thousands != 0 || i < len(s) && skipSpace(s, i) == len(s)):
+	case tooLarge && (n.Thousands != 0 || i < len(s) && skipSpace(s, i) == len(s)):
 		return 0, isHuge | isOdd
 	case skipSpace(s, i) != len(s):
 		return 0, 0
-	case large && (negative || overflow != 0):
+	case tooLarge && (negative || overflow != 0):
 		return 0, isHuge
-	case large:
+	case tooLarge:
 		return int64(value), isUint
 	case negative:
 		return -int64(value), isInt | isNegative

@@ -85,13 +85,13 @@ func (p *parser) floats(spans []column.Span, out []float64) evidence {
 			break
 		}
 	}
-	return evidence{traits: seen, hugeFirst: seen&isHuge != 0 && p.hugeFirst(spans)}
+	return evidence{traits: seen, largeFirst: seen&large != 0 && p.largeFirst(spans)}
 }
 
-func (p *parser) hugeFirst(spans []column.Span) bool {
+func (p *parser) largeFirst(spans []column.Span) bool {
 	for _, span := range spans {
 		if _, found := p.classify(p.field(span)); found&decisive != 0 {
-			return found&isHuge != 0
+			return found&large != 0
 		}
 	}
 	return false

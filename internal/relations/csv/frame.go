@@ -44,6 +44,9 @@ func dtypeOf(kind csv.Kind) pandas.Dtype {
 
 // frame returns the lazy frame of a read.
 func (r *read) frame(t *vm.Thread, source column.Source) vm.Value {
+	if r.empty() {
+		r.checkEmpty(t)
+	}
 	rows, exprs := t.Engine().Source(source, len(r.fields), r.likely(t.Program().Source))
 	var labels []vm.Value
 	var columns []*pandas.Column
@@ -68,14 +71,23 @@ func (r *read) frame(t *vm.Thread, source column.Source) vm.Value {
 
 func (r *read) empty() bool { return r.schema.Exact && r.schema.Account.Rows == 0 }
 
+// checkEmpty abstains where pandas, which builds a frame without rows by other code, might build another.
+func (r *read) checkEmpty(t *vm.Thread) {
+	o := r.options
+	same := r.dates == nil && r.leading == 0 && len(r.index) <= 1 && (r.index == nil || o.UseCols == nil) && (o.Rows > 0 || !o.Whole) && o.dtypesByName()
+	for i, f := range r.fields {
+		same = same && r.dtypes[i] != "category" && (o.Dtypes == nil || f.label == f.original)
+	}
+	if !same {
+		t.AbstainHint("read it with fewer arguments", "no rows are read from %s, which is not supported with these arguments", r.path)
+	}
+}
+
 // convert gives a column the dtype that was asked for, where that is not the one it is parsed as.
 func (r *read) convert(t *vm.Thread, rows *engine.Rows, i int, c *pandas.Column) *pandas.Column {
 	dtype, isDate := r.dtypes[i], slices.Contains(r.dates, i)
 	if !isDate && (dtype == "" || dtype == dtypeOf(r.schema.Kinds[i]).String()) {
 		return c
-	}
-	if r.empty() && (isDate || dtype == "category") {
-		t.AbstainHint("convert the column after reading", "%s has no rows, which is not supported with dates or categories", r.path)
 	}
 	series := &pandas.Series{Index: pandas.NewFrame(rows, nil, nil).Index, Values: c, Name: vm.None}
 	if isDate {
@@ -114,18 +126,17 @@ func (r *read) checkCategories(t *vm.Thread, i int, series *pandas.Series) {
 // time and by other rules, might find another.
 func (r *read) checkLevel(t *vm.Thread, i int, c *pandas.Column) {
 	o := r.options
-	same := o.Dtype == "" && o.MissingIn == nil && o.Missing.Floats == nil && r.dtypes[i] != "object"
+	same := o.Dtype == "" && o.dtypesByName() && o.MissingIn == nil && o.Missing.Floats == nil && r.dtypes[i] != "object"
 	switch {
 	case r.empty():
-		same = same && r.leading == 0 && len(r.index) == 1
 	case r.leading > 0:
-		same = c.Dtype() != numpy.Object
+		same = c.Dtype() != numpy.Object && c.Dtype() != numpy.Uint64
 	case r.dtypes[i] != "" || slices.Contains(r.dates, i):
 	case r.schema.Kinds[i] == csv.Text:
 		c.Dtype()
 		same = same && (o.Decimal == "." && !o.NoDefault && !o.NoFilter || r.startsWithWord(i))
 	default:
-		same = same && c.Dtype() != numpy.Object
+		same = same && c.Dtype() != numpy.Object && c.Dtype() != numpy.Uint64
 	}
 	if !same {
 		t.AbstainHint("leave out index_col=, and call set_index after reading", "the index of %s is not supported with this type or these arguments", r.path)

@@ -37,6 +37,10 @@ func declaredKind(dtype string) csv.Kind {
 	return csv.Unknown
 }
 
+func (o *options) dtypesByName() bool {
+	return !slices.ContainsFunc(o.Dtypes, func(d keyed[string]) bool { return d.Key.IsNumber })
+}
+
 // sentinels is a value of na_values=.
 type sentinels struct {
 	Words []string `json:"words,omitempty"`
@@ -70,6 +74,10 @@ func toSentinels(v vm.Value) (sentinels, bool) {
 			s.Words = append(s.Words, whole, whole+".0")
 		default:
 			s.Words = append(s.Words, strconv.FormatFloat(number, 'f', -1, 64))
+			if _, isFloat := value.(vm.Float); isFloat {
+				// pandas also takes int() of it.
+				s.Words, s.Floats = append(s.Words, strconv.FormatInt(int64(number), 10)), append(s.Floats, float64(int64(number)))
+			}
 		}
 		s.Floats = append(s.Floats, number)
 	}
