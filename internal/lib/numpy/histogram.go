@@ -149,7 +149,6 @@ func digitize(t *vm.Thread, args vm.Args) vm.Value {
 }
 
 func searchsorted(t *vm.Thread, a *Array, args vm.Args) vm.Value {
-	labelledAmong(t, args.At[0]) // a Series searches its values, and other array-likes abstain
 	side := args.Str(t, 2, "left")
 	if side != "left" && side != "right" {
 		args.Unsupported(t, 2)
