@@ -60,6 +60,7 @@ var (
 
 // run converts both operands to d and applies the loop for it.
 func (l *loops) run(t *vm.Thread, d Dtype, a, b Operand) Operand {
+	requireNumeric(t, l.name, a, b)
 	if d == Bool && l.bools == nil {
 		d = Int8
 	}

@@ -7,7 +7,6 @@
 package numpy
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
@@ -42,6 +41,10 @@ func class(name string, base *vm.Type) *vm.Type {
 	return &vm.Type{Module: "numpy", Name: name, Base: base}
 }
 
+func dtypeClassNamed(name string) *vm.Type {
+	return &vm.Type{Module: "numpy.dtypes", Name: name, Base: DtypeType}
+}
+
 // The classes that other packages test for.
 var (
 	DtypeType           = class("dtype", nil)
@@ -56,24 +59,25 @@ var (
 )
 
 var dtypes = [...]struct {
-	name  string
-	kind  byte
-	size  int
-	class *vm.Type
+	name string
+	kind byte
+	size int
+	// class is that of the scalars, and own that of the dtype itself.
+	class, own *vm.Type
 }{
-	Bool:    {"bool", 'b', 1, class("bool", GenericType)},
-	Int8:    {"int8", 'i', 1, class("int8", SignedIntegerType)},
-	Int16:   {"int16", 'i', 2, class("int16", SignedIntegerType)},
-	Int32:   {"int32", 'i', 4, class("int32", SignedIntegerType)},
-	Int64:   {"int64", 'i', 8, class("int64", SignedIntegerType)},
-	Uint8:   {"uint8", 'u', 1, class("uint8", UnsignedIntegerType)},
-	Uint16:  {"uint16", 'u', 2, class("uint16", UnsignedIntegerType)},
-	Uint32:  {"uint32", 'u', 4, class("uint32", UnsignedIntegerType)},
-	Uint64:  {"uint64", 'u', 8, class("uint64", UnsignedIntegerType)},
-	Float32: {"float32", 'f', 4, class("float32", FloatingType)},
-	Float64: {"float64", 'f', 8, class("float64", FloatingType)},
-	Object:  {"object", 'O', 8, class("object_", GenericType)},
-	unicode: {"str", 'U', 0, class("str_", GenericType)},
+	Bool:    {"bool", 'b', 1, class("bool", GenericType), dtypeClassNamed("BoolDType")},
+	Int8:    {"int8", 'i', 1, class("int8", SignedIntegerType), dtypeClassNamed("Int8DType")},
+	Int16:   {"int16", 'i', 2, class("int16", SignedIntegerType), dtypeClassNamed("Int16DType")},
+	Int32:   {"int32", 'i', 4, class("int32", SignedIntegerType), dtypeClassNamed("Int32DType")},
+	Int64:   {"int64", 'i', 8, class("int64", SignedIntegerType), dtypeClassNamed("Int64DType")},
+	Uint8:   {"uint8", 'u', 1, class("uint8", UnsignedIntegerType), dtypeClassNamed("UInt8DType")},
+	Uint16:  {"uint16", 'u', 2, class("uint16", UnsignedIntegerType), dtypeClassNamed("UInt16DType")},
+	Uint32:  {"uint32", 'u', 4, class("uint32", UnsignedIntegerType), dtypeClassNamed("UInt32DType")},
+	Uint64:  {"uint64", 'u', 8, class("uint64", UnsignedIntegerType), dtypeClassNamed("UInt64DType")},
+	Float32: {"float32", 'f', 4, class("float32", FloatingType), dtypeClassNamed("Float32DType")},
+	Float64: {"float64", 'f', 8, class("float64", FloatingType), dtypeClassNamed("Float64DType")},
+	Object:  {"object", 'O', 8, class("object_", GenericType), dtypeClassNamed("ObjectDType")},
+	unicode: {"str", 'U', 0, class("str_", GenericType), dtypeClassNamed("StrDType")},
 }
 
 // Kind is dtype.kind: b, i, u, f, O or U.
@@ -127,15 +131,6 @@ func (d Dtype) wrap(x int64) int64 {
 		return int64(uint64(x) << spare >> spare)
 	}
 	return x << spare >> spare
-}
-
-// limits returns the least and the greatest value of an integer dtype, as stored.
-func (d Dtype) limits() (least, greatest int64) {
-	if d >= Uint8 {
-		return 0, d.wrap(-1)
-	}
-	greatest = math.MaxInt64 >> (64 - 8*d.Size())
-	return ^greatest, greatest
 }
 
 func sized(kind byte, size int) Dtype {
@@ -211,7 +206,7 @@ func dtypeNamed(name string) Dtype {
 }
 
 // Type implements vm.Value.
-func (Dtype) Type() *vm.Type { return DtypeType }
+func (d Dtype) Type() *vm.Type { return dtypes[min(d, unicode)].own }
 
 // Str implements vm.Strer.
 func (d Dtype) Str(*vm.Thread) string { return d.String() }

@@ -58,6 +58,7 @@ func (r reduction) reliableSum(t *vm.Thread) vm.Value {
 
 func norm(t *vm.Thread, args vm.Args) vm.Value {
 	r := reductionOf(t, AsArray(t, args.At[0]), args)
+	requireNumeric(t, "norm", r.a.data)
 	if r.a.Dtype() != Float32 {
 		r.a = r.a.astype(t, Float64)
 	} else if r.axis == allAxes {

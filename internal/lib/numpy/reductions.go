@@ -54,6 +54,9 @@ func reductionOf(t *vm.Thread, a *Array, args vm.Args) reduction {
 	r := reduction{a: a, axis: allAxes}
 	if i, ok := passed(args, "axis"); ok {
 		axis := args.Int(t, i, 0)
+		if _, number := Constant(args.At[0]); number && args.Self == nil {
+			args.Unsupported(t, i)
+		}
 		if axis < -a.Ndim() || axis >= a.Ndim() || args.At[i].Type() == vm.BoolType {
 			t.Abstain("axis %d is out of bounds for an array of dimension %d", axis, a.Ndim())
 		}

@@ -86,6 +86,8 @@ def numpy_scalar():
 
 def array(shape):
     size, dtype = int(np.prod(shape)), pick(DTYPES)
+    if size == 5 and rng.random() < 0.2:
+        return f"np.array({pick([['b', 'é', '', 'abc', 'b'], [1, 2.5, 3, True, 0], ['1', '2', '30', '4', '5']])}, dtype={pick([None, 'object'])})"
     text = f"(np.arange({size}) * {rng.randrange(1000, 9000)} + {rng.randrange(999)}) % {pick([2, 7, 101, 1009])}"
     if dtype.startswith("float"):
         text = f"({text} - {pick([0, 3, 40])}) {pick(['/ 7', '/ 7', '/ 3', '* 0.25', '* 1e6 / 7', '* 1e-5', '* 1e100', '* 1.0'])}"
