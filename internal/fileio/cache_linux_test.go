@@ -102,7 +102,7 @@ func TestMemoryIsNotScratchSpace(t *testing.T) {
 	if _, err := s.Append(noise(2 * piece)); !errors.Is(err, ErrInMemory) {
 		t.Errorf("a spill to tmpfs: %v", err)
 	}
-	diskDir(t)
+	t.Setenv("XDG_CACHE_HOME", diskDir(t))
 	t.Setenv("TMPDIR", "/dev/shm")
 	if dir := DefaultDir(); InMemory(dir) {
 		t.Errorf("DefaultDir = %s, which is in memory", dir)
