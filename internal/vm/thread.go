@@ -73,6 +73,7 @@ type Thread struct {
 
 	stdout   *bufio.Writer
 	outputs  []*output
+	created  []string
 	learned  map[any]any
 	locals   map[any]any
 	deferred []func()
@@ -163,11 +164,17 @@ func (t *Thread) Create(name string) io.WriteCloser {
 	if !slices.Contains(t.env.Program.Outputs, name) {
 		t.AbstainCode(job.CodeUnboundedPath, "write to a path that is a constant or an argument", "%q is not among the outputs that were checked", name)
 	}
+	if !slices.Contains(t.created, name) {
+		t.created = append(t.created, name)
+	}
 	file, err := t.staging().Create(name)
 	t.Check(err)
 	t.outputs = append(slices.DeleteFunc(t.outputs, func(o *output) bool { return o.closed }), &output{WriteCloser: file})
 	return t.outputs[len(t.outputs)-1]
 }
+
+// Created lists the outputs that the program has started so far.
+func (t *Thread) Created() []string { return t.created }
 
 // Learned returns what Learn stored under key, before or after a restart, or nil.
 func (t *Thread) Learned(key any) any { return t.learned[key] }

@@ -28,8 +28,8 @@ func constructor(class *vm.Type, params string, f call) *vm.Member {
 // Vocabulary lists the audited builtins.
 func Vocabulary() vm.Vocabulary {
 	classes := slices.Concat(numberClasses(), sequenceClasses(), dictClasses(), setClasses(), []vm.Class{
-		strClass(), bytesClass(),
-		{Type: vm.TypeType, New: constructor(vm.TypeType, "object, /", func(_ *vm.Thread, a vm.Args) vm.Value { return a.At[0].Type() })},
+		strClass(), bytesClass(), unorderedListClass(), textWriterClass(),
+		{Type: vm.TypeType, New: constructor(vm.TypeType, "object, /", func(_ *vm.Thread, a vm.Args) vm.Value { return classOf(a.At[0]) })},
 	})
 	members := slices.Concat(objectFunctions(), numberFunctions(), iteratorFunctions(), reducers())
 	named := append(vm.Exceptions(), vm.ObjectType)

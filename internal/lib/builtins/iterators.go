@@ -115,14 +115,6 @@ func zip(t *vm.Thread, a vm.Args) vm.Value {
 	})
 }
 
-// unordered is an iterator fed by a set. Only a consumer that ignores order may have it.
-type unordered struct{ source vm.Iterator }
-
-func (unordered) Type() *vm.Type                         { return vm.IteratorType }
-func (unordered) Iter(t *vm.Thread) vm.Iterator          { panic(t.AbstainOrder()) }
-func (unordered) Next(t *vm.Thread) vm.Value             { return t.AbstainOrder() }
-func (u unordered) IterUnordered(*vm.Thread) vm.Iterator { return u.source }
-
 func mapValues(t *vm.Thread, a vm.Args) vm.Value {
 	if _, converts := a.At[0].(*vm.Type); converts && len(a.Rest) == 0 && a.At[1].Type() == vm.SetType && vm.IsUnordered(a.At[1]) {
 		source := vm.IterUnordered(t, a.At[1])

@@ -6,9 +6,6 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// TextFileType is the class of sys.stdout and of what open returns in text mode.
-var TextFileType = &vm.Type{Module: "_io", Name: "TextIOWrapper"}
-
 func objectFunctions() []vm.Member {
 	return []vm.Member{
 		opaque("print", "*objects, sep=, end=, file=, flush=", vm.NoneType, printValues),
@@ -46,38 +43,13 @@ func Exit(t *vm.Thread, a vm.Args) vm.Value {
 	return t.Throw(e)
 }
 
-func printValues(t *vm.Thread, a vm.Args) vm.Value {
-	sep, end, write := " ", "\n", t.Print
-	if a.Has(0) {
-		sep = a.Str(t, 0, "")
-	}
-	if a.Has(1) {
-		end = a.Str(t, 1, "")
-	}
-	if a.Has(2) {
-		method := vm.Attr(t, a.At[2], "write")
-		write = func(text string) { vm.Call(t, method, vm.Str(text)) }
-		if flag(t, a.At[3]) && !vm.IsInstance(a.At[2], TextFileType) {
-			a.Unsupported(t, 3)
-		}
-	}
-	for i, v := range a.Rest {
-		if i > 0 {
-			write(sep)
-		}
-		write(vm.ToStr(t, v))
-	}
-	write(end)
-	return vm.None
-}
-
 func isInstance(t *vm.Thread, v, classes vm.Value) bool {
 	switch classes := classes.(type) {
 	case *vm.Type:
 		if classes == vm.IteratorType || classes == vm.BuiltinType || classes == vm.TypeType && v.Type() == vm.BuiltinType {
 			break
 		}
-		return vm.IsInstance(v, classes)
+		return vm.IsInstance(v, classes) || classOf(v) == classes
 	case vm.Tuple:
 		t.Descend()
 		defer t.Ascend()
