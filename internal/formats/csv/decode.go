@@ -12,13 +12,12 @@ import (
 type decoder struct {
 	parser
 	table  *Table
-	rows   *fields
 	region *arena.Region
 	// guarded says that kinds are guesses, so evidence is wanted.
 	guarded bool
-	// spans and values are scratch space, shared by the columns.
-	spans  []column.Span
-	values []float64
+	// scratch and values are shared by the columns.
+	scratch []column.Span
+	values  []float64
 }
 
 // chunkRun is the rows [from, to) of a batch that lie in one chunk.
@@ -49,13 +48,12 @@ func (d *decoder) decode(i int, note func(run int, e evidence)) (column.Vector, 
 	if d.left == nil {
 		d.left = d.region.Bytes(n/4 + 8)
 	}
-	d.missing = c.Missing
 	v, chunks := column.Make(d.region, kind.Type(), n), d.table.schema.chunks[i]
 	spans := v.Spans
 	if spans == nil {
 		spans = d.scratchSpans()
 	}
-	d.rows.spans(c.Field, spans)
+	d.open(c, spans)
 	for run := range d.runs() {
 		part := spans[run.from:run.to]
 		var e evidence
@@ -96,10 +94,10 @@ func misfits(kind Kind) traits {
 }
 
 func (d *decoder) scratchSpans() []column.Span {
-	if d.spans == nil {
-		d.spans = arena.Make[column.Span](d.region, d.rows.rows())
+	if d.scratch == nil {
+		d.scratch = arena.Make[column.Span](d.region, d.rows.rows())
 	}
-	return d.spans
+	return d.scratch
 }
 
 // inspect returns the evidence in some fields, and leaves their floats in d.values.
@@ -114,8 +112,8 @@ func (d *decoder) floatRun(spans []column.Span, out []float64, chunks []Kind, ch
 	if chunks == nil || chunks[chunk] == Float || chunks[chunk] == blank {
 		return d.floats(spans, out)
 	}
-	for i, span := range spans {
-		out[i] = d.integerAsFloat(d.field(span), chunks[chunk])
+	for i := range spans {
+		out[i] = d.integerAsFloat(d.field(&spans[i]), chunks[chunk])
 	}
 	return evidence{}
 }
@@ -124,16 +122,16 @@ func (d *decoder) floatRun(spans []column.Span, out []float64, chunks []Kind, ch
 func (d *decoder) finish(kind Kind, chunks []Kind, spans []column.Span, v *column.Vector) {
 	switch kind {
 	case Uint:
-		for i, span := range spans {
-			v.Ints[i], _ = d.integer(d.field(span))
+		for i := range spans {
+			v.Ints[i], _ = d.integer(d.field(&spans[i]))
 		}
 	case Bool:
-		for i, span := range spans {
-			v.Bools[i], _ = boolean(d.field(span))
+		for i := range spans {
+			v.Bools[i], _ = boolean(d.field(&spans[i]))
 		}
 	case Text:
-		v.Bytes = d.text
-		if nulls := arena.Make[bool](d.region, len(spans)); d.nulls(spans, nulls) {
+		v.Bytes = d.rows.text
+		if nulls := arena.Make[bool](d.region, len(spans)); d.nulls(nulls) {
 			v.Nulls = nulls
 		}
 	case BoolOrMissing, Mixed:
@@ -151,8 +149,8 @@ func (d *decoder) mixed(spans []column.Span, chunks []Kind) column.Vector {
 		if chunks != nil {
 			kind = chunks[run.chunk]
 		}
-		for _, span := range spans[run.from:run.to] {
-			if value := d.scalar(d.field(span), kind); value.Null {
+		for i := run.from; i < run.to; i++ {
+			if value := d.scalar(d.field(&spans[i]), kind); value.Null {
 				w.Null()
 			} else {
 				encoded = d.table.AppendMixed(encoded[:0], value)

@@ -32,12 +32,15 @@ func (f *fields) cut(n int) fields {
 	return head
 }
 
-// spans finds one field of every row. It removes quotes in place, so it is called once for a field.
+// spans finds one field of every row, quotes and all.
 func (f *fields) spans(field int, out []column.Span) {
 	text, ends, width := f.text, f.ends[field:], f.width
-	for i := range out {
-		pair := ends[i*width:][:2]
-		out[i] = column.Span{Start: pair[0] + 1, End: pair[1]}
+	i := 0
+	if useVectors {
+		i = vectorSpans(ends, width, out)
+	}
+	for ; i < len(out); i++ {
+		out[i] = column.Span{Start: ends[i*width] + 1, End: ends[i*width+1]}
 	}
 	if f.returns && field == width-1 {
 		for i, span := range out {
@@ -46,11 +49,14 @@ func (f *fields) spans(field int, out []column.Span) {
 			}
 		}
 	}
-	if quote := f.quote; quote != 0 {
-		for i, span := range out {
-			if text[span.Start] == quote {
-				out[i] = f.unquote(span)
-			}
+}
+
+// unquoteAll removes quotes in place, so it is called once for a field.
+func (f *fields) unquoteAll(spans []column.Span) {
+	text, quote := f.text, f.quote
+	for i, span := range spans {
+		if text[span.Start] == quote {
+			spans[i] = f.unquote(span)
 		}
 	}
 }
@@ -62,9 +68,9 @@ func (f *fields) unquote(span column.Span) column.Span {
 		return column.Span{Start: span.Start + 1, End: span.End - 1}
 	}
 	// In a regular field, a quote that is not doubled closes it and is the last.
-	size := 0
+	size, quote := 0, f.quote
 	for i := 0; i < len(inner); i++ {
-		if inner[i] == f.quote {
+		if inner[i] == quote {
 			if i++; i == len(inner) {
 				break
 			}

@@ -12,3 +12,9 @@ func (*indexer) vector(_ []byte, from, _ int, ends []uint32) (int, []uint32) { r
 func shortIntegers([]byte, []column.Span, []int64, []uint8) int { return 0 }
 
 func shortFloats([]byte, []column.Span, []float64, []uint8, byte) (int, traits) { return 0, 0 }
+
+func vectorChars([]byte) (int, bool) { return 0, false }
+
+func vectorSpans([]uint32, int, []column.Span) int { return 0 }
+
+func plainText([]byte, []column.Span, *Missing, byte, []bool) (int, bool) { return 0, false }

@@ -70,16 +70,16 @@ func TestVectorNumbersEqualPortable(t *testing.T) {
 	for range 30_000 {
 		const alphabet = "0000123456789999--..+ e/:,"
 		letters := alphabet[:[]int{16, 17, 19, len(alphabet)}[r.IntN(4)]]
-		p := parser{Numbers: Numbers{Decimal: ".,"[r.IntN(8)/7]}, missing: missing, left: make([]uint8, 16)}
+		p := parser{Numbers: Numbers{Decimal: ".,"[r.IntN(8)/7]}, missing: missing, rows: new(fields), left: make([]uint8, 16)}
 		spans := make([]column.Span, 4+r.IntN(2))
 		for i := range spans {
-			spans[i].Start = uint32(len(p.text))
+			spans[i].Start = uint32(len(p.rows.text))
 			for range r.IntN(10) {
-				p.text = append(p.text, letters[r.IntN(len(letters))])
+				p.rows.text = append(p.rows.text, letters[r.IntN(len(letters))])
 			}
-			spans[i].End = uint32(len(p.text))
+			spans[i].End = uint32(len(p.rows.text))
 		}
-		p.text = append(p.text, "-1234567.1234567"[r.IntN(8):]...)
+		p.rows.text = append(p.rows.text, "-1234567.1234567"[r.IntN(8):]...)
 		parse := func() (results string) {
 			floats, ints := make([]float64, len(spans)), make([]int64, len(spans))
 			if e := p.floats(spans, floats); e.traits&isText == 0 {
@@ -93,7 +93,7 @@ func TestVectorNumbersEqualPortable(t *testing.T) {
 		got := parse()
 		portably(func() {
 			if want := parse(); got != want {
-				t.Fatalf("%q at %v:\n got %s\nwant %s", p.text, spans, got, want)
+				t.Fatalf("%q at %v:\n got %s\nwant %s", p.rows.text, spans, got, want)
 			}
 		})
 	}

@@ -162,6 +162,9 @@ func (m *machine) record(i int) (int, outcome) {
 	text := m.text
 	m.fields = 0
 	for {
+		if !m.Whitespace && !m.hasNUL {
+			i = m.plainFields(i)
+		}
 		if m.Whitespace {
 			for i < len(text) && isBlank(text[i]) {
 				i++
@@ -185,15 +188,37 @@ func (m *machine) record(i int) (int, outcome) {
 	return m.endLine(m.findNewline(i), record)
 }
 
+// plainFields is a quicker field for as long as fields are unquoted, end in a
+// delimiter and fit the output. It returns where the first other field starts.
+func (m *machine) plainFields(i int) int {
+	used, ends, delimiter := len(m.out), m.ends, m.Delimiter
+	text := m.text[i:min(len(m.text), i+cap(m.out)-used)]
+	out := m.out[used:cap(m.out)][:len(text)]
+	most := len(ends) + min(m.keep-m.fields, cap(ends)-len(ends), len(text))
+	done := 0
+	for at := 0; len(ends) < most && at < len(text) && text[at] != m.Quote && text[at] != ' '; at++ {
+		for at < len(text) && !m.stops[text[at]] {
+			out[at] = text[at]
+			at++
+		}
+		if at == len(text) || text[at] != delimiter {
+			break
+		}
+		ends, done = append(ends, uint32(used+at)), at+1
+	}
+	m.fields += len(ends) - len(m.ends)
+	m.out, m.ends = m.out[:used+done], ends
+	return i + done
+}
+
 // field reads one field, and returns the position of the byte that ends it.
 func (m *machine) field(i int) (int, outcome) {
 	text, start := m.text, len(m.out)
 	m.fields++
 	from := i
 	if i < len(text) && text[i] == m.Quote {
-		for from = i + 1; ; from, i = i, i+1 {
-			// After a doubled quote, from is at the second and i has passed it.
-			i = max(i, from)
+		// After a doubled quote, from is at the second and i has passed it.
+		for from, i = i+1, i+1; ; from, i = i, i+1 {
 			length := bytes.IndexByte(text[i:], m.Quote)
 			if length < 0 && m.eof {
 				return len(text), openQuote

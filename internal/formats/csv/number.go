@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -32,6 +33,18 @@ func skipSign(s []byte, i int) (next int, negative bool) {
 	return i, false
 }
 
+// eightDigits returns the number in s[i:i+8], if that is all digits.
+func eightDigits(s []byte, i int) (uint64, bool) {
+	if i+8 > len(s) {
+		return 0, false
+	}
+	word := binary.LittleEndian.Uint64(s[i:]) ^ '0'*lowBits
+	ok := (word+0x76*lowBits|word)&highBits == 0
+	word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+	word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
+	return word * (10000<<32 + 1) >> 32, ok
+}
+
 // integer parses s. Its traits are 0 if it is not an integer, and the value
 // holds for isInt and, as its bits, for isUint.
 func (n Numbers) integer(s []byte) (int64, traits) {
@@ -40,8 +53,13 @@ func (n Numbers) integer(s []byte) (int64, traits) {
 		return 0, 0
 	}
 	var value, overflow uint64
+	if eight, ok := eightDigits(s, i); ok {
+		value, i = eight, i+8
+	}
 	for ; i < len(s); i++ {
-		if c := s[i]; isDigit(c) {
+		if c := s[i]; isDigit(c) && value < 1e18 {
+			value = value*10 + uint64(c-'0')
+		} else if isDigit(c) {
 			high, low := bits.Mul64(value, 10)
 			sum, carry := bits.Add64(low, uint64(c-'0'), 0)
 			value, overflow = sum, overflow|high|carry
@@ -105,6 +123,9 @@ func (n Numbers) float(s []byte) (value float64, whole, ok bool) {
 				break
 			}
 			whole = false
+			if eight, ok := eightDigits(s, i+1); ok && digits+8 <= exactDigits {
+				exact, digits, exponent, i = exact*1e8+int64(eight), digits+8, exponent-8, i+8
+			}
 			continue
 		}
 		switch {

@@ -10,16 +10,36 @@ import (
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
+// shortField is the longest number that the vector code parses.
+const shortField = 8
+
 // parser reads the fields of one column.
 type parser struct {
 	Numbers
 	missing *Missing
-	text    []byte
+	rows    *fields
+	// spans are the column's fields, and quote is not 0 while they may be quoted.
+	spans []column.Span
+	quote byte
 	// left has a byte for each four fields, and 8 to spare.
 	left []uint8
 }
 
-func (p *parser) field(s column.Span) []byte { return p.text[s.Start:s.End] }
+// open finds the fields of a column.
+func (p *parser) open(c *Column, spans []column.Span) {
+	p.rows.spans(c.Field, spans)
+	p.missing, p.spans, p.quote = c.Missing, spans, p.rows.quote
+}
+
+// field returns the text of one of p.spans. Most columns have no quotes, and the
+// vector code passes over any that has, so they are removed when the first is met here.
+func (p *parser) field(s *column.Span) []byte {
+	if p.quote != 0 && p.rows.text[s.Start] == p.quote {
+		p.quote = 0
+		p.rows.unquoteAll(p.spans)
+	}
+	return p.rows.text[s.Start:s.End]
+}
 
 // rest yields the fields that the vector code, which looked at done of n, did not parse.
 func (p *parser) rest(done, n int) iter.Seq[int] {
@@ -69,18 +89,18 @@ func (p *parser) classify(field []byte) (float64, traits) {
 
 // floats parses fields as floats until one is text, and returns what they were.
 func (p *parser) floats(spans []column.Span, out []float64) evidence {
-	if _, first := p.classify(p.field(spans[0])); first == isText {
+	if _, first := p.classify(p.field(&spans[0])); first == isText {
 		return evidence{traits: isText}
 	}
 	var seen traits
 	done := 0
 	if useVectors && !p.missing.numeric {
-		if done, seen = shortFloats(p.text, spans, out, p.left, p.Decimal); seen&isMissing != 0 && !p.missing.empty {
+		if done, seen = shortFloats(p.rows.text, spans, out, p.left, p.Decimal); seen&isMissing != 0 && !p.missing.empty {
 			done, seen = 0, 0
 		}
 	}
 	for i := range p.rest(done, len(spans)) {
-		value, found := p.classify(p.field(spans[i]))
+		value, found := p.classify(p.field(&spans[i]))
 		if out[i], seen = value, seen|found; found == isText {
 			break
 		}
@@ -89,8 +109,8 @@ func (p *parser) floats(spans []column.Span, out []float64) evidence {
 }
 
 func (p *parser) largeFirst(spans []column.Span) bool {
-	for _, span := range spans {
-		if _, found := p.classify(p.field(span)); found&decisive != 0 {
+	for i := range spans {
+		if _, found := p.classify(p.field(&spans[i])); found&decisive != 0 {
 			return found&large != 0
 		}
 	}
@@ -100,11 +120,11 @@ func (p *parser) largeFirst(spans []column.Span) bool {
 // integers parses fields that must all be integers of 64 bits, and reports whether they were.
 func (p *parser) integers(spans []column.Span, out []int64) bool {
 	done := 0
-	if useVectors && !p.missing.numeric {
-		done = shortIntegers(p.text, spans, out, p.left)
+	if useVectors && !p.missing.numeric && len(p.field(&spans[0])) <= shortField {
+		done = shortIntegers(p.rows.text, spans, out, p.left)
 	}
 	for i := range p.rest(done, len(spans)) {
-		field := p.field(spans[i])
+		field := p.field(&spans[i])
 		value, found := p.integer(field)
 		if out[i] = value; found&isInt == 0 || p.missing.has(field) {
 			return false
@@ -124,23 +144,16 @@ func (p *parser) integerAsFloat(field []byte, chunk Kind) float64 {
 }
 
 // nulls marks the missing fields, and reports whether there are any.
-func (p *parser) nulls(spans []column.Span, out []bool) bool {
-	text, m := p.text, p.missing
-	out = out[:len(spans)]
-	shortest := uint32(1)
-	for i, span := range spans {
-		// Empty fields come at random, so they take no branch.
-		length := span.End - span.Start
-		out[i] = length == 0
-		shortest = min(shortest, length)
-		if m.lengths[text[span.Start]]&lengthBit(length) != 0 && m.lists(text[span.Start:span.End]) {
-			out[i], shortest = true, 0
+func (p *parser) nulls(out []bool) (found bool) {
+	for i := 0; i < len(p.spans); i++ {
+		if useVectors && p.missing.empty {
+			done, anyEmpty := plainText(p.rows.text, p.spans[i:], p.missing, p.quote, out[i:])
+			if i, found = i+done, found || anyEmpty; i == len(p.spans) {
+				break
+			}
 		}
+		out[i] = p.missing.has(p.field(&p.spans[i]))
+		found = found || out[i]
 	}
-	if shortest == 0 && !m.empty {
-		for i, span := range spans {
-			out[i] = out[i] && span.End > span.Start
-		}
-	}
-	return shortest == 0
+	return found
 }

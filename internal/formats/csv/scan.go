@@ -98,8 +98,8 @@ func (r *reader) Next(region *arena.Region) (column.Batch, bool, error) {
 	}
 	n := rows.rows()
 	d := decoder{
-		table: t, rows: &rows, region: region, guarded: s.tally != nil,
-		parser: parser{Numbers: t.Numbers, text: rows.text},
+		table: t, region: region, guarded: s.tally != nil,
+		parser: parser{Numbers: t.Numbers, rows: &rows},
 	}
 	r.found = r.found[:0]
 	for range d.runs() {

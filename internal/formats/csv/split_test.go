@@ -218,3 +218,17 @@ func TestStreams(t *testing.T) {
 		}
 	}
 }
+
+func TestVectorUTF8EqualsPortable(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 3))
+	edges := []byte{0, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2, 0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff}
+	n := len(edges)
+	for i := range n * n * n * n {
+		text := bytes.Repeat([]byte{'a'}, block*(1+r.IntN(3))+r.IntN(2)*r.IntN(block))
+		at := min(max(block*r.IntN(4)-r.IntN(5), 0), len(text)-1)
+		copy(text[at:], []byte{edges[i%n], edges[i/n%n], edges[i/n/n%n], edges[i/n/n/n]})
+		if chars, valid := checkUTF8(text); valid != utf8.Valid(text) || chars != countChars(text) {
+			t.Fatalf("%q gave %d, %v", text, chars, valid)
+		}
+	}
+}

@@ -92,10 +92,14 @@ func (s *splitter) regular(start, limit int) (run, bool, error) {
 	}
 	x := indexer{delimiter: uint64(d.Delimiter), quote: uint64(d.Quote), afterSeparator: 1}
 	ends := append(s.machine.ends[:0], uint32(start-1))
-	end := start
-	for from := max(limit, start); end == start || x.inQuotes != 0; from = end {
-		feed, err := s.findFeed(min(from, s.n-1), start)
-		if feed < end || err != nil {
+	limit = max(min(limit, s.n-1), start)
+	end, ends := x.index(s.buf, start, limit, ends)
+	if end < limit || x.irregular != 0 {
+		return run{}, false, nil
+	}
+	for end == limit || x.inQuotes != 0 {
+		feed, err := s.findFeed(end, start)
+		if feed < 0 || err != nil {
 			return run{}, false, err
 		}
 		if end, ends = x.index(s.buf, end, feed+1, ends); end <= feed || x.irregular != 0 {
@@ -109,10 +113,10 @@ func (s *splitter) regular(start, limit int) (run, bool, error) {
 		return run{}, false, nil
 	}
 	if x.nonASCII != 0 {
-		if s.input.Encoding.firstInvalid(text) >= 0 {
+		var valid bool
+		if r.chars, valid = s.input.Encoding.measure(text); !valid {
 			return run{}, false, nil
 		}
-		r.chars = s.input.Encoding.chars(text)
 	}
 	s.fields = fields{text: s.buf, ends: ends, width: s.layout.Width, doubled: x.doubled != 0, returns: x.returns != 0}
 	if x.quotes != 0 {
@@ -124,7 +128,7 @@ func (s *splitter) regular(start, limit int) (run, bool, error) {
 // findFeed returns the first line feed at or after from, or -1 if the window
 // cannot reach one. It supplies one at the end of the input.
 func (s *splitter) findFeed(from, start int) (int, error) {
-	for {
+	for from <= s.n {
 		if i := bytes.IndexByte(s.buf[from:s.n], '\n'); i >= 0 {
 			return from + i, nil
 		}
@@ -136,6 +140,7 @@ func (s *splitter) findFeed(from, start int) (int, error) {
 			return -1, err
 		}
 	}
+	return -1, nil
 }
 
 // aligned reports whether every row ends a line, and none is blank or indented.

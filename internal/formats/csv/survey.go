@@ -115,6 +115,7 @@ func (t *Table) conclude(p *pass, verdicts []verdict, failure error) (*Schema, e
 			schema.chunks[i] = v.chunks
 		}
 		schema.Kinds = append(schema.Kinds, kind)
+		schema.Baseless = append(schema.Baseless, !schema.Exact && c.Declared == Unknown && v.traits == isMissing)
 	}
 	var first error
 	for _, fault := range faults {
@@ -171,10 +172,10 @@ func (s *surveyor) inspect(rows *fields) {
 	for rows.rows() > 0 {
 		part := rows.cut(t.Layout.chunkRun(rows.first, rows.rows()))
 		spans := s.spans[:part.rows()]
-		for i, c := range t.Columns {
-			if c.Declared != Text {
-				part.spans(c.Field, spans)
-				p := parser{Numbers: t.Numbers, missing: c.Missing, text: part.text, left: s.left[:]}
+		p := parser{Numbers: t.Numbers, rows: &part, left: s.left[:]}
+		for i := range t.Columns {
+			if c := &t.Columns[i]; c.Declared != Text {
+				p.open(c, spans)
 				s.found[i] = p.floats(spans, s.values[:])
 			}
 		}

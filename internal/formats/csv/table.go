@@ -22,6 +22,8 @@ type Schema struct {
 	Kinds []Kind
 	// Exact says that the whole table was read. Otherwise the kinds are guesses.
 	Exact bool
+	// Baseless marks the guesses for columns in which no value was seen.
+	Baseless []bool
 	// Account is of the rows that were read.
 	Account Account
 	// chunks has the kind of each chunk, for the columns that need it.

@@ -30,12 +30,27 @@ func countChars(text []byte) int {
 	return count
 }
 
+// checkUTF8 counts the bytes that start a character, and reports whether text is valid.
+func checkUTF8(text []byte) (int, bool) {
+	if useVectors && len(text) >= block {
+		return vectorChars(text)
+	}
+	return countChars(text), utf8.Valid(text)
+}
+
+// measure is chars, and also reports whether all of text was decoded.
+func (e Encoding) measure(text []byte) (int64, bool) {
+	chars, valid := checkUTF8(text)
+	if e == Bytes {
+		chars = len(text)
+	}
+	return int64(chars), valid && (e <= Latin1 || e.firstInvalid(text) < 0)
+}
+
 // chars is how far text advances Place.Chars.
 func (e Encoding) chars(text []byte) int64 {
-	if e == Bytes {
-		return int64(len(text))
-	}
-	return int64(countChars(text))
+	chars, _ := e.measure(text)
+	return chars
 }
 
 // firstInvalid returns the position of the first byte that did not decode, or -1.
@@ -44,7 +59,7 @@ func (e Encoding) firstInvalid(text []byte) int {
 		// The transcoders put this in place of what Python refuses.
 		return bytes.Index(text, []byte(string(utf8.RuneError)))
 	}
-	if utf8.Valid(text) {
+	if _, valid := checkUTF8(text); valid {
 		return -1
 	}
 	for i := 0; ; {

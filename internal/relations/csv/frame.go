@@ -43,16 +43,16 @@ func dtypeOf(kind csv.Kind) pandas.Dtype {
 }
 
 // frame returns the lazy frame of a read.
-func (r *read) frame(t *vm.Thread, source column.Source) vm.Value {
+func (r *read) frame(t *vm.Thread) vm.Value {
 	if r.empty() {
 		r.checkEmpty(t)
 	}
-	rows, exprs := t.Engine().Source(source, len(r.fields), r.likely(t.Program().Source))
+	rows, exprs := t.Engine().Source(&guarded{r.table, r}, len(r.fields), r.likely(t.Program().Source))
 	var labels []vm.Value
 	var columns []*pandas.Column
 	names, levels := make([]vm.Value, len(r.index)), make([]*pandas.Column, len(r.index))
 	for i, f := range r.fields {
-		c := r.convert(t, rows, i, pandas.LazyColumn(exprs[i], func() pandas.Dtype { return dtypeOf(r.schema.Kinds[i]) }))
+		c := r.convert(t, rows, i, pandas.LazyColumn(exprs[i], func() pandas.Dtype { return r.dtype(t, i) }))
 		level := slices.Index(r.index, i)
 		if level < 0 {
 			labels, columns = append(labels, f.value()), append(columns, c)
@@ -67,6 +67,15 @@ func (r *read) frame(t *vm.Thread, source column.Source) vm.Value {
 		return pandas.NewFrame(rows, labels, columns)
 	}
 	return pandas.NewIndexedFrame(rows, names, levels, labels, columns)
+}
+
+// dtype is the dtype of a field as it is parsed. A guess from nothing but gaps is
+// not given out, since the program might abstain on it before any scan disproves it.
+func (r *read) dtype(t *vm.Thread, i int) pandas.Dtype {
+	if r.schema.Baseless[i] {
+		r.doubt(t)
+	}
+	return dtypeOf(r.schema.Kinds[i])
 }
 
 func (r *read) empty() bool { return r.schema.Exact && r.schema.Account.Rows == 0 }

@@ -12,8 +12,7 @@ import (
 // guarded is a table whose errors mean something to the VM.
 type guarded struct {
 	*csv.Table
-	read  *read
-	known *lesson
+	read *read
 }
 
 // fault is an error from a scan. Only the VM's own goroutine acts on it.
@@ -28,8 +27,7 @@ func (f fault) Throw(t *vm.Thread) {
 	_, tooLong := errors.AsType[*csv.WindowError](f.error)
 	_, exhausted := errors.AsType[*arena.Exhausted](f.error)
 	if !f.source.read.schema.Exact && !tooLong && !exhausted {
-		f.source.known.doubted = true
-		t.Restart()
+		f.source.read.doubt(t)
 	}
 	f.source.read.throw(t, f.error)
 }

@@ -15,6 +15,7 @@ type read struct {
 	path    string
 	file    *file
 	options *options
+	known   *lesson
 	heading heading
 	arrangement
 	// dtypes has the dtype= of each field, or "".
@@ -35,8 +36,27 @@ type lesson struct {
 	schema  *csv.Schema
 }
 
+// maxDoubts is how often samples may mislead before every read surveys its
+// file, so that a program over many files is not restarted for each.
+const maxDoubts = 2
+
+type doubtsKey struct{}
+
+func doubts(t *vm.Thread) int {
+	count, _ := t.Learned(doubtsKey{}).(int)
+	return count
+}
+
+// doubt starts the program again, and this read then surveys its file.
+func (r *read) doubt(t *vm.Thread) {
+	r.known.doubted = true
+	t.Learn(doubtsKey{}, doubts(t)+1)
+	t.Restart()
+}
+
 // open reads the heading and finds the types. The errors that pandas would raise are returned.
-func (r *read) open(t *vm.Thread, known *lesson) (err error) {
+func (r *read) open(t *vm.Thread) (err error) {
+	known := r.known
 	config, a, input := t.Program().Config, t.Engine().Arena(), r.file.input(r.options)
 	if r.heading, err = readHeading(a, &input, r.options, config.Window); err == nil {
 		err = r.plan(input)
@@ -47,7 +67,7 @@ func (r *read) open(t *vm.Thread, known *lesson) (err error) {
 	r.table.Window = config.Window
 	switch r.schema = known.schema; {
 	case r.schema != nil:
-	case known.doubted || r.late != nil:
+	case known.doubted || doubts(t) >= maxDoubts || r.late != nil:
 		r.schema, err = r.table.Survey(a, config.Threads, t.Context().Err)
 	default:
 		r.schema, err = r.table.Sample(a, config.Threads, t.Context().Err)
@@ -185,7 +205,7 @@ func (r *read) likely(source string) []int {
 	var columns []int
 	for i, f := range r.fields[:min(len(r.fields), affordable/(len(source)+1))] {
 		for _, spelling := range []string{`"` + f.Text + `"`, "'" + f.Text + "'", "." + f.Text} {
-			if f.Text != "" && r.schema.Kinds[i] != csv.Unsupported && strings.Contains(source, spelling) {
+			if f.Text != "" && r.schema.Kinds[i] != csv.Unsupported && !r.schema.Baseless[i] && strings.Contains(source, spelling) {
 				columns = append(columns, i)
 				break
 			}

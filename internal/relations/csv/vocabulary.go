@@ -61,15 +61,15 @@ func call(t *vm.Thread, name string, args vm.Args) vm.Value {
 		known = new(lesson)
 		t.Learn(key, known)
 	}
-	r := &read{path: written, options: o, file: &file{inputs: t.Inputs(), path: c.Path}}
+	r := &read{path: written, options: o, known: known, file: &file{inputs: t.Inputs(), path: c.Path}}
 	checkOpened(t, written, r.file.acquire())
 	defer r.file.release()
-	r.throw(t, r.open(t, known))
+	r.throw(t, r.open(t))
 	t.Defer(func() {
 		t.Check(t.Engine().Prove())
 		testify(witness, r.table, r.table.Account())
 	})
-	return r.frame(t, &guarded{Table: r.table, read: r, known: known})
+	return r.frame(t)
 }
 
 // findScan returns the checked scan that allows a call: one with the same
