@@ -132,7 +132,7 @@ func classAttr(t *Thread, class *Type, name string) Value {
 }
 
 func (c *Type) mustBeNamed(t *Thread) {
-	if c == BuiltinType || c == IteratorType || c == typeHintType {
+	if c.Vague || c == BuiltinType || c == IteratorType || c == typeHintType {
 		t.Abstain("the name of this object's class is not supported")
 	}
 }

@@ -82,7 +82,7 @@ func isNaN(v Value) bool {
 func hasOnlyIdentity(v Value) bool {
 	switch v := v.(type) {
 	case *Type:
-		return v != BuiltinType && v != IteratorType && v != typeHintType
+		return !v.Vague && v != BuiltinType && v != IteratorType && v != typeHintType
 	case *Namespace, *Function, *Builtin, *Exception, *generator:
 		return true
 	}

@@ -21,6 +21,8 @@ type Type struct {
 	Module string
 	Name   string
 	Base   *Type
+	// Vague marks a stand-in for several classes. Reading its name or comparing it abstains.
+	Vague bool
 
 	// user is set for a class that the program defines.
 	user *userClass

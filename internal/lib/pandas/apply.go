@@ -42,7 +42,7 @@ func mapValues(t *vm.Thread, ix *Index, c *Column, skipMissing bool, f func(vm.V
 // isUfunc reports whether pandas would hand f the whole Series.
 func isUfunc(f vm.Value) bool {
 	b, ok := f.(*vm.Builtin)
-	return ok && b.Module == "numpy" && (b.Params == "x, /" || b.Params == "x")
+	return ok && b.Module == "numpy" && b.Params == "x, /"
 }
 
 func mapSeries(c call, s *Series) vm.Value {
@@ -68,7 +68,7 @@ func mapSeries(c call, s *Series) vm.Value {
 }
 
 func applySeries(c call, s *Series) vm.Value {
-	if isUfunc(c.raw("func")) {
+	if isUfunc(c.raw("func")) && !isEmpty(c.t, s) {
 		return c.function("func")(s)
 	}
 	return s.withValues(mapValues(c.t, s.Index, s.Values, false, c.function("func")))
@@ -123,7 +123,7 @@ func aggregateSeries(t *vm.Thread, s *Series, how vm.Value) vm.Value {
 	if !all(values, isScalar) {
 		t.Abstain("agg is supported for functions that give one value")
 	}
-	return seriesOf(t, indexOf(t, Str, functionNames(t, hows)...), nil, values, s.Name)
+	return seriesOf(t, indexOf(t, Str, functionNames(t, hows, false)...), nil, values, s.Name)
 }
 
 func aggregateFrame(c call, f *DataFrame) vm.Value {

@@ -65,7 +65,7 @@ func blended(t *vm.Thread, rows *engine.Rows, c *Column, mask *engine.Expr, v op
 // assigned is overwritten for an assignment, which only widens integers to take NaN.
 func assigned(t *vm.Thread, ix *Index, c *Column, rows selection, value vm.Value, positional bool) *Column {
 	if rows.mask == nil {
-		t.AbstainHint("assign through a mask", "assigning to a slice of rows is not supported")
+		t.AbstainHint("assign through a mask", "assigning to a slice with a step is not supported")
 	}
 	if rows.absent != nil && count(t, rows.Rows) == 0 {
 		t.Abstain("adding a row by assignment is not supported")
@@ -90,7 +90,7 @@ func assigned(t *vm.Thread, ix *Index, c *Column, rows selection, value vm.Value
 		return blended(t, ix.Rows, c, rows.mask, v)
 	}
 	e := vm.NewException(vm.TypeError, "Invalid value '%s' for dtype '%s'", vm.ToStr(t, value), c.Dtype())
-	e.Inexact, e.Hint = v.column != nil || !isNumeric(c.Dtype()), "convert the column first, with .astype(float) or .astype(object)"
+	e.Inexact, e.Hint = v.column != nil || !isNumeric(c.Dtype()) || value == vm.None, "convert the column first, with .astype(float) or .astype(object)"
 	panic(t.Throw(e))
 }
 

@@ -59,6 +59,22 @@ func (ix *Index) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 	return sequence(t, ix).Compare(t, op, other).(*Series).ToArray(t)
 }
 
+// Binary implements vm.BinaryOperand.
+func (ix *Index) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) vm.Value {
+	if _, isInt := numpy.Item(other).(vm.Int); !isScalar(other) || op != vm.Add && (op != vm.Sub || reflected) || ix.span != nil && !isInt {
+		return nil
+	}
+	result := asIndex(t, sequence(t, ix).Binary(t, op, other, reflected))
+	if ix.span != nil {
+		result.span = func(t *vm.Thread) (vm.Range, bool) {
+			r, ok := ix.Range(t)
+			by := positionIn(t, vm.Binary(t, op, vm.Int(0), other))
+			return vm.Range{Start: r.Start + by, Stop: r.Stop + by, Step: r.Step}, ok
+		}
+	}
+	return result
+}
+
 // held is the copy of an index that a program gets, which can rename the original while that is still in use.
 func held(ix *Index, current func() *Index, replace func(*Index)) *Index {
 	c := ix.clone()
@@ -108,6 +124,8 @@ func (m *members) axes() {
 	})
 	m.onBoth("size", property, vm.IntType, func(c call, x table) vm.Value { return vm.Int(x.index().Len(c.t) * len(x.columns())) })
 	m.onBoth("empty", property, vm.BoolType, func(c call, x table) vm.Value { return vm.Bool(isEmpty(c.t, x)) })
+	m.onSeries("ndim", property, vm.IntType, func(call, *Series) vm.Value { return vm.Int(1) })
+	m.onFrame("ndim", property, vm.IntType, func(call, *DataFrame) vm.Value { return vm.Int(2) })
 	m.onSeries("hasnans", property, vm.BoolType, func(c call, s *Series) vm.Value { return vm.Bool(anyTrue(c.t, s.rows(), s.Values.missing())) })
 	m.indexes()
 }

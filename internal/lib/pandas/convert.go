@@ -70,6 +70,9 @@ func writeText(w *column.Writer, args []column.Vector, row int) {
 // convertEach calls Python's str, bool, int or float on each value.
 func convertEach(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
 	class := map[Dtype]*vm.Type{Str: vm.StrType, numpy.Bool: vm.BoolType, numpy.Int64: vm.IntType, numpy.Float64: vm.FloatType}[to]
+	if c.Dtype() == Str && to == numpy.Int64 && anyTrue(t, rows, c.missing()) {
+		t.Raise(vm.ValueError, "cannot convert float NaN to integer")
+	}
 	results := computed(t, rows, func(row []vm.Value) vm.Value {
 		if isMissing(row[0]) && withMissing(to) == to {
 			return nan

@@ -147,8 +147,17 @@ func isIn(t *vm.Thread, rows *engine.Rows, c *Column, values vm.Value) *Column {
 	if _, isText := vm.AsStr(values); isText || !vm.IsIterable(values) || values.Type() == DataFrameType {
 		t.Abstain("isin is not supported with a %s", values.Type())
 	}
-	if values.Type() == SeriesType {
+	if isLong(t, values) {
 		values = distinct(t, sequence(t, values))
+	}
+	if s, ok := values.(*Series); ok && isLong(t, s) {
+		if d == numpy.Object || s.Values.Dtype() == numpy.Object {
+			t.Abstain("isin is not supported with so many values of dtype object")
+		}
+		if _, found := lookUp(t, nil, asIndex(t, s), flatIndex(rows, c, vm.None)); found != nil {
+			return bools(found)
+		}
+		return bools(boolLiteral(t, true))
 	}
 	var keys []column.Scalar
 	for v := range vm.IterateUnordered(t, values) {

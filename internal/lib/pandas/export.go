@@ -34,9 +34,6 @@ func labelled(t *vm.Thread, x table, shape func(label vm.Value, values []vm.Valu
 	})
 }
 
-// native is a value as to_dict gives it.
-func native(v vm.Value) vm.Value { return numpy.Item(v) }
-
 func listOf(t *vm.Thread, iterable vm.Value) *vm.List { return vm.NewList(vm.Collect(t, iterable)...) }
 
 func zipDict(t *vm.Thread, keys, values []vm.Value) *vm.Dict {
@@ -57,7 +54,7 @@ func dictByLabel(t *vm.Thread, x table, shape func(values []vm.Value) vm.Value) 
 				t.Abstain("to_dict is not supported with repeated labels that include NaN")
 			}
 		}
-		return vm.Tuple{label, shape(mapped(values, native))}
+		return vm.Tuple{label, shape(mapped(values, numpy.Item))}
 	}))
 	return d
 }
@@ -71,7 +68,7 @@ func frameToDict(c call, f *DataFrame) vm.Value {
 		return zipDict(t, labels, mapped(seriesIn(f), shape))
 	}
 	byRow := func(shape func([]vm.Value) vm.Value) vm.Value {
-		return listOf(t, iterator(t, f.Index.Rows, f.Columns, func(row []vm.Value) vm.Value { return shape(mapped(row, native)) }))
+		return listOf(t, iterator(t, f.Index.Rows, f.Columns, func(row []vm.Value) vm.Value { return shape(mapped(row, numpy.Item)) }))
 	}
 	record := func(values []vm.Value) vm.Value { return zipDict(t, labels, values) }
 	if len(labels) == 0 {
@@ -81,7 +78,7 @@ func frameToDict(c call, f *DataFrame) vm.Value {
 	case "dict":
 		return byColumn(func(s *Series) vm.Value { return s.toDict(t) })
 	case "list":
-		return byColumn(func(s *Series) vm.Value { return vm.NewList(mapped(vm.Collect(t, s), native)...) })
+		return byColumn(func(s *Series) vm.Value { return vm.NewList(mapped(vm.Collect(t, s), numpy.Item)...) })
 	case "series":
 		return byColumn(func(s *Series) vm.Value { return s })
 	case "records":

@@ -212,11 +212,11 @@ func (g *groupBy) GetAttr(t *vm.Thread, name string) vm.Value {
 func (g *groupBy) Len(t *vm.Thread) int { return int(count(t, g.divide(t).index.Rows)) }
 
 // members returns a function that gives the label and the rows of each group in turn, and then nils.
-func (gs *groups) members(t *vm.Thread, x table, keys []*Column) func() (label []vm.Value, part table) {
+func (g *groupBy) members(t *vm.Thread, gs *groups, x table) func() (label []vm.Value, part table) {
 	// One sort by the keys makes each group a slice, in the order of the grouping's own rows.
 	ix := x.index()
-	sorted := ix.Rows.Sort(ascending(keysOf(t, ix.Rows, keys)...)...)
-	keep(t, sorted, slices.Concat(ix.Levels, x.columns()))
+	sorted := ix.on(ix.Rows.Sort(ascending(keysOf(t, ix.Rows, g.keys)...)...))
+	keep(t, sorted.Rows, slices.Concat(ix.Levels, x.columns()))
 	starts := gs.Rows().Deferred("group starts", column.Int64, func(b *engine.Builder) error {
 		var start int64
 		return gs.Rows().Scan([]*engine.Expr{gs.Size()}, func(batch *column.Batch) error {
@@ -233,17 +233,52 @@ func (gs *groups) members(t *vm.Thread, x table, keys []*Column) func() (label [
 		if row == nil {
 			return nil, nil
 		}
-		start, size := int64(row[0].(vm.Int)), int64(row[1].(vm.Int))
-		return row[2:], onRows(x, ix.on(sorted.Slice(start, start+size)))
+		part := sorted.slice(t, &vm.Slice{Start: row[0], Stop: row[0].(vm.Int) + row[1].(vm.Int), Step: vm.None})
+		if span := part.span; span != nil {
+			part.span = func(t *vm.Thread) (vm.Range, bool) {
+				if _, spaced := ix.on(part.Rows).Range(t); !spaced {
+					return vm.Range{}, false
+				}
+				g.requireKeyOrder(t)
+				return span(t)
+			}
+		}
+		return row[2:], onRows(x, part)
 	}
 }
 
-func (g *groupBy) Iter(t *vm.Thread) vm.Iterator {
-	x := g.selected
-	if x == nil {
-		x = g.whole(t)
+// requireKeyOrder abstains where pandas lays the groups out in another order than members does,
+// which decides whether their index is a RangeIndex.
+func (g *groupBy) requireKeyOrder(t *vm.Thread) {
+	if !g.sorted || g.dropna && slices.ContainsFunc(g.keys, func(key *Column) bool { return anyTrue(t, g.index.Rows, key.missing()) }) {
+		t.AbstainHint("drop missing keys first, and leave sort=True", "the type of this group's labels is not known")
 	}
-	next := g.divide(t).members(t, x, g.keys)
+}
+
+// headOfGroups keeps the first n rows of each group, where they are.
+func headOfGroups(c call, g *groupBy) vm.Value {
+	t, rows, n := c.t, g.index.Rows, c.integer("n", 5)
+	if n < 1 {
+		c.unsupported("n")
+	}
+	gs := g.divide(t)
+	last := engine.Map2("lesser", gs.Size(), intLiteral(t, int64(n)), func(a, b int64) int64 { return min(a, b) })
+	cut := gs.Ranked(rows.Position(), engine.Subtract(last, intLiteral(t, 1)))
+	cuts, _ := lookUp(t, []*Column{ints(cut)}, gs.index, &Index{Rows: rows, Levels: g.keys})
+	mask := combine(t, rows, vm.Le, operand{column: ints(rows.Position())}, operand{column: cuts[0]})
+	return onRows(g.unaggregated(t), g.index.filter(mask.Expr))
+}
+
+// unaggregated is the selected columns, or else all, the keys among them.
+func (g *groupBy) unaggregated(t *vm.Thread) table {
+	if g.selected != nil {
+		return g.selected
+	}
+	return g.whole(t)
+}
+
+func (g *groupBy) Iter(t *vm.Thread) vm.Iterator {
+	next := g.members(t, g.divide(t), g.unaggregated(t))
 	return vm.NewIterator(vm.IteratorType, func() vm.Value {
 		label, part := next()
 		switch {
@@ -267,10 +302,7 @@ func getGroup(c call, g *groupBy) vm.Value {
 	if count(t, ix.Rows) == 0 {
 		t.RaiseKey(name)
 	}
-	if g.selected != nil {
-		return onRows(g.selected, ix)
-	}
-	return onRows(g.whole(t), ix)
+	return onRows(g.unaggregated(t), ix)
 }
 
 func (m *members) onGroupBy(names, params string, f func(call, *groupBy) vm.Value) {
@@ -284,6 +316,7 @@ func (m *members) grouping() {
 	add(&m.frame, "groupby", params, frameGroupByType, newGroupBy)
 	m.onGroupBy("ngroups", property, func(c call, g *groupBy) vm.Value { return vm.Int(g.Len(c.t)) })
 	m.onGroupBy("get_group", "name", getGroup)
+	m.onGroupBy("head", "n=", headOfGroups)
 	m.onGroupBy("size", "", func(c call, g *groupBy) vm.Value {
 		gs := g.divide(c.t)
 		sizes := newSeries(gs.index, ints(gs.Size()), vm.None)

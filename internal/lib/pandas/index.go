@@ -138,9 +138,8 @@ func (ix *Index) compacted() *Index {
 
 func (ix *Index) filter(mask *engine.Expr) *Index { return ix.on(ix.Rows.Filter(mask)) }
 
-// slice selects by position, as a Python slice does.
-func (ix *Index) slice(t *vm.Thread, s *vm.Slice) *Index {
-	// Counting is a pass of its own, which a slice from the front does not need.
+// lengthFor is a length to resolve a slice against. Counting is a pass of its own, which a slice from the front does not need.
+func (ix *Index) lengthFor(t *vm.Thread, s *vm.Slice) int {
 	length := int(engine.End)
 	for _, part := range []vm.Value{s.Start, s.Stop, s.Step} {
 		if n, ok := vm.AsInt(t, part); ok && n < 0 {
@@ -149,7 +148,12 @@ func (ix *Index) slice(t *vm.Thread, s *vm.Slice) *Index {
 			t.Abstain("slicing rows by position with a %s is not supported", part.Type())
 		}
 	}
-	start, step, n := s.Indices(t, length)
+	return length
+}
+
+// slice selects by position, as a Python slice does.
+func (ix *Index) slice(t *vm.Thread, s *vm.Slice) *Index {
+	start, step, n := s.Indices(t, ix.lengthFor(t, s))
 	rows := ix.Rows.Slice(0, 0)
 	if last := start + (n-1)*step; n > 0 {
 		rows = ix.Rows.Slice(int64(min(start, last)), int64(max(start, last))+1)

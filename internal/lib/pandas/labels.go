@@ -140,10 +140,11 @@ func (l *Labels) find(t *vm.Thread, label vm.Value) int {
 	}
 	if l.multi() && len(parts) != len(l.Names) {
 		// Only a label that was padded to the levels stands for one column.
-		if i := findLabel(t, l.Values, vm.Tuple{label, vm.Str("")}); i >= 0 {
-			return i
+		i := findLabel(t, l.Values, vm.Tuple{label, vm.Str("")})
+		if i < 0 && (isTuple || slices.ContainsFunc(l.Values, func(v vm.Value) bool { return sameLabel(t, v.(vm.Tuple)[0], label) })) {
+			l.requireFlat(t)
 		}
-		l.requireFlat(t)
+		return i
 	}
 	i := findLabel(t, l.Values, label)
 	if i >= 0 && findLabel(t, l.Values[i+1:], label) >= 0 {

@@ -182,6 +182,8 @@ func isTuple(v vm.Value) bool {
 	return ok
 }
 
+func isListOrTuple(v vm.Value) bool { return v.Type() == vm.ListType || isTuple(v) }
+
 // listed is the labels in v, or v alone.
 func listed(t *vm.Thread, v vm.Value) []vm.Value {
 	if isList(v) {

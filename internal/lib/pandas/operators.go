@@ -43,7 +43,7 @@ func (o operand) isObjects() bool { return o.column != nil && o.column.Dtype() =
 
 // operandOn makes an operand over ix: a Series is matched by label, and any other collection by position.
 func operandOn(t *vm.Thread, ix *Index, v vm.Value) operand {
-	if isScalar(v) {
+	if _, isDtype := v.(Dtype); isScalar(v) || (isDtype || v.Type() == vm.TypeType) && ix.labels != nil {
 		return operand{value: v}
 	}
 	s := sequence(t, v)
@@ -73,6 +73,7 @@ func combine(t *vm.Thread, rows *engine.Rows, op vm.Op, a, b operand) *Column {
 	switch {
 	case isNumeric(x) && isNumeric(y):
 		return combineNumbers(t, rows, op, a, b)
+	case b.column == nil && !isScalar(b.value) && (!a.isObjects() || op != vm.Eq && op != vm.Ne):
 	case (a.isObjects() || b.isObjects()) && !isLogical(op):
 		return combineObjects(t, rows, op, a, b)
 	case x == Str && y == Str && isComparison(op):
@@ -133,8 +134,8 @@ func combineObjects(t *vm.Thread, rows *engine.Rows, op vm.Op, a, b operand) *Co
 			switch missing := isMissing(row[0]) || isMissing(row[1]); {
 			case isComparison(op):
 				return vm.Bool(missing && op == vm.Ne || !missing && vm.Holds(t, op, row[0], row[1]))
-			case missing && op == vm.Pow:
-				return t.Abstain("** is not supported on missing objects")
+			case missing && (op == vm.Pow || a.value == vm.None || b.value == vm.None):
+				return t.Abstain("%s is not supported on missing objects", op)
 			case missing:
 				return nan
 			}
@@ -142,6 +143,7 @@ func combineObjects(t *vm.Thread, rows *engine.Rows, op vm.Op, a, b operand) *Co
 		}, sides...)
 	})
 	if raised != nil {
+		raised.Inexact = true // pandas tries again in other ways, and reports the last failure
 		t.Throw(raised)
 	}
 	if isComparison(op) {

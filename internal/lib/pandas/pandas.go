@@ -24,11 +24,13 @@ var (
 var (
 	multiIndexType    = class("MultiIndex", IndexType)
 	stringDtypeType   = class("StringDtype", nil)
-	stringArrayType   = class("ArrowStringArray", nil)
-	indexerType       = class("Indexer", nil)
-	seriesGroupByType = class("SeriesGroupBy", nil)
-	frameGroupByType  = class("DataFrameGroupBy", nil)
-	namedRowType      = class("Pandas", vm.TupleType)
+	stringArrayType   = &vm.Type{Module: "pandas.arrays", Name: "ArrowStringArray"}
+	indexerType       = &vm.Type{Module: "pandas", Name: "indexer", Vague: true}
+	seriesGroupByType = &vm.Type{Module: "pandas.api.typing", Name: "SeriesGroupBy"}
+	frameGroupByType  = &vm.Type{Module: "pandas.api.typing", Name: "DataFrameGroupBy"}
+	namedRowType      = &vm.Type{Module: "pandas", Name: "Pandas", Base: vm.TupleType, Vague: true}
+	// maybeRangeType is RangeIndex or Index: only reading the labels would tell.
+	maybeRangeType = &vm.Type{Module: "pandas", Name: "Index", Base: IndexType, Vague: true}
 )
 
 // Vocabulary lists the audited names of pandas, except the readers that relations add.
@@ -36,7 +38,7 @@ func Vocabulary() vm.Vocabulary {
 	m := &members{module: []vm.Member{{Name: "Series", Value: SeriesType}, {Name: "DataFrame", Value: DataFrameType}}}
 	for _, topic := range []func(){
 		m.axes, m.selection, m.assignment, m.operators, m.elementwise, m.conversion, m.reductions, m.statistics, m.grouping,
-		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing,
+		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing, m.running,
 	} {
 		topic()
 	}

@@ -221,12 +221,30 @@ func (r reduction) extreme() vm.Value {
 			return b
 		})
 	}
-	s := fold(r.t, r.rows(), extremeOf(r.t, r.rows(), r.Values, greatest))
-	if s.Null && r.empty() {
-		return nan
+	aggregates := []*engine.Aggregate{extremeOf(r.t, r.rows(), r.Values, greatest)}
+	if isFloat(r.dtype()) {
+		aggregates = append(aggregates, engine.NewAggregate("zeros", column.Bool, updateZeros, writeBothZeros, r.Values.Expr))
 	}
-	return box(r.t, r.dtype(), s)
+	results, err := r.rows().Reduce(aggregates...)
+	switch r.t.Check(err); {
+	case results[0].Null && r.empty():
+		return nan
+	case len(results) > 1 && results[0].Float == 0 && results[1].Bool:
+		r.t.Abstain("whether the %s is 0.0 or -0.0 depends on the processor", r.name)
+	}
+	return box(r.t, r.dtype(), results[0])
 }
+
+// updateZeros notes whether 0.0 and -0.0 occur.
+func updateZeros(states engine.States[[2]bool], args []column.Vector) {
+	for row, x := range args[0].Floats {
+		if x == 0 {
+			states.At(row)[math.Float64bits(x)>>63] = true
+		}
+	}
+}
+
+func writeBothZeros(seen *[2]bool, w *column.Writer) { w.Bool(seen[0] && seen[1]) }
 
 func extremeOf(t *vm.Thread, rows *engine.Rows, c *Column, greatest bool) *engine.Aggregate {
 	switch key := c.sortKey(t, rows); {

@@ -97,7 +97,7 @@ func (ix *Index) byLabel(t *vm.Thread, key vm.Value) selection {
 		return selection{Index: ix, mask: boolLiteral(t, true)}
 	}
 	if s, ok := key.(*vm.Slice); ok {
-		return selection{Index: ix.labelSlice(t, s)}
+		return ix.bySlice(t, ix.labelSlice(t, s))
 	}
 	if mask := ix.maskOf(t, key); mask != nil {
 		return selection{Index: ix.filter(mask), mask: mask}
@@ -134,7 +134,11 @@ func (ix *Index) byLabel(t *vm.Thread, key vm.Value) selection {
 
 // byLabels selects the rows of each label in turn.
 func (ix *Index) byLabels(t *vm.Thread, key vm.Value) selection {
-	level, labels := ix.level(t), vm.Collect(t, key)
+	level := ix.level(t)
+	if isLong(t, key) {
+		return ix.byManyLabels(t, key)
+	}
+	labels := vm.Collect(t, key)
 	keys := mapped(labels, func(label vm.Value) column.Scalar {
 		s, ok := keyOf(t, level.Dtype(), label)
 		if !ok || s.Null {
@@ -142,17 +146,34 @@ func (ix *Index) byLabels(t *vm.Thread, key vm.Value) selection {
 		}
 		return s
 	})
-	e := level.key(t, ix.Rows)
-	s := ix.inOrderOf(t, e, keys)
-	if count(t, s.Rows.GroupBy(e).Rows()) < int64(len(keys)) {
+	return ix.inOrderOf(t, level.key(t, ix.Rows), keys).covering(t, key)
+}
+
+// byManyLabels is byLabels without holding the labels on the heap.
+func (ix *Index) byManyLabels(t *vm.Thread, key vm.Value) selection {
+	wanted := asIndex(t, key)
+	ranks, _ := lookUp(t, []*Column{ints(wanted.Rows.Position())}, wanted, ix)
+	mask := engine.Not(ranks[0].missing())
+	return selection{Index: ix.on(ix.Rows.Filter(mask).Sort(engine.SortKey{Expr: ranks[0].Expr})), mask: mask}.covering(t, key)
+}
+
+// covering raises unless each of the distinct labels in key was found.
+func (s selection) covering(t *vm.Thread, key vm.Value) selection {
+	if count(t, s.Rows.GroupBy(s.keys(t)...).Rows()) < int64(vm.Len(t, key)) {
 		t.RaiseInexact(vm.KeyError, "some of the labels are not in the index")
 	}
 	if given, ok := key.(*Index); ok && !given.multi() {
 		s.Names = given.Names
-	} else if given, ok := key.(*Series); ok && given.Name != vm.None && ix.Names[0] == vm.None {
-		s.Names = []vm.Value{vm.None}
 	}
 	return s
+}
+
+// maxListed is the most values of a column that are brought to the heap to be looked for in another.
+const maxListed = 4096
+
+// isLong reports whether v is a column of more values than that.
+func isLong(t *vm.Thread, v vm.Value) bool {
+	return isList(v) && !vm.IsCore(v) && vm.Len(t, v) > maxListed
 }
 
 // inOrderOf selects the rows where e is one of keys, in their order.
@@ -171,8 +192,20 @@ func (ix *Index) inOrderOf(t *vm.Thread, e *engine.Expr, keys []column.Scalar) s
 	return selection{Index: ix.on(ix.Rows.Filter(mask).Sort(engine.SortKey{Expr: rank})), mask: mask}
 }
 
-// labelSlice includes both ends, which may be absent from a sorted index.
-func (ix *Index) labelSlice(t *vm.Thread, s *vm.Slice) *Index {
+func (ix *Index) bySlice(t *vm.Thread, s *vm.Slice) selection {
+	rows := selection{Index: ix.slice(t, s)}
+	if s.Step == vm.None {
+		start, _, n := s.Indices(t, ix.lengthFor(t, s))
+		position := ix.Rows.Position()
+		rows.mask = engine.And(
+			engine.Compare(engine.GreaterEqual, position, intLiteral(t, int64(start))),
+			engine.Compare(engine.Less, position, intLiteral(t, int64(start+n))))
+	}
+	return rows
+}
+
+// labelSlice turns labels into positions. It includes both ends, which may be absent from a sorted index.
+func (ix *Index) labelSlice(t *vm.Thread, s *vm.Slice) *vm.Slice {
 	level := ix.level(t)
 	if step, ok := s.Step.(vm.Int); s.Step != vm.None && (!ok || step < 1) {
 		t.Abstain("this step is not supported in a slice of labels")
@@ -193,7 +226,7 @@ func (ix *Index) labelSlice(t *vm.Thread, s *vm.Slice) *Index {
 		}
 		return vm.Int(at[0].Int + past)
 	}
-	return ix.slice(t, &vm.Slice{Start: bound(s.Start, vm.Lt, 0), Stop: bound(s.Stop, vm.Le, 1), Step: s.Step})
+	return &vm.Slice{Start: bound(s.Start, vm.Lt, 0), Stop: bound(s.Stop, vm.Le, 1), Step: s.Step}
 }
 
 const outOfBounds = "single positional indexer is out-of-bounds"
@@ -212,7 +245,7 @@ func (ix *Index) byPosition(t *vm.Thread, key vm.Value) selection {
 		return ix.byLabel(t, key)
 	}
 	if s, ok := key.(*vm.Slice); ok {
-		return selection{Index: ix.slice(t, s)}
+		return ix.bySlice(t, s)
 	}
 	if mask := ix.maskOf(t, key); mask != nil {
 		if key.Type() == SeriesType {
@@ -319,8 +352,27 @@ func (f *DataFrame) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 		if isList(key) {
 			return f.pickLabels(t, key)
 		}
+		if f.Labels.multi() && key.Type() == vm.StrType {
+			return f.pickOuter(t, key)
+		}
 		return f.series(f.Labels.position(t, key))
 	}
+}
+
+// pickOuter selects by the first of two levels of labels.
+func (f *DataFrame) pickOuter(t *vm.Thread, outer vm.Value) vm.Value {
+	part := func(i, level int) vm.Value { return f.Labels.Values[i].(vm.Tuple)[level] }
+	positions := positionsWhere(len(f.Columns), func(i int) bool { return sameLabel(t, part(i, 0), outer) })
+	inner := mapped(positions, func(i int) vm.Value { return part(i, 1) })
+	switch {
+	case len(positions) == 0:
+		f.Labels.raise(t, outer, outer)
+	case len(f.Labels.Names) == 2 && len(inner) == 1 && inner[0] == vm.Str(""):
+		return newSeries(f.Index, f.Columns[positions[0]], outer)
+	case len(f.Labels.Names) > 2 || inner[0] == vm.Str(""):
+		f.Labels.requireFlat(t)
+	}
+	return &DataFrame{f.Index, &Labels{Values: inner, Names: f.Labels.Names[1:]}, picked(f.Columns, positions)}
 }
 
 // pickLabels is f[list].
@@ -328,7 +380,7 @@ func (f *DataFrame) pickLabels(t *vm.Thread, key vm.Value) *DataFrame {
 	labels := vm.Collect(t, key)
 	return f.pick(t, f.Labels.positions(t, labels, func(absent *vm.List) vm.Value {
 		if all(labels, func(label vm.Value) bool { return f.Labels.find(t, label) < 0 }) {
-			return vm.Str("None of [" + vm.Repr(t, asIndex(t, key)) + "] are in the [columns]")
+			return vm.Str("None of [" + vm.Repr(t, asIndex(t, vm.NewList(labels...))) + "] are in the [columns]")
 		}
 		return saying(t, "%s not in index")(absent)
 	}))
@@ -336,107 +388,3 @@ func (f *DataFrame) pickLabels(t *vm.Thread, key vm.Value) *DataFrame {
 
 // Contains implements vm.Container.
 func (f *DataFrame) Contains(t *vm.Thread, label vm.Value) bool { return f.Labels.find(t, label) >= 0 }
-
-// indexer is what loc, iloc, at and iat return.
-type indexer struct {
-	owner                  table
-	positional, scalarOnly bool
-}
-
-func (*indexer) Type() *vm.Type { return indexerType }
-
-// split returns the keys of rows and of columns. The latter is nil if there is none.
-func (x *indexer) split(t *vm.Thread, key vm.Value) (rows, columns vm.Value) {
-	rows = key
-	f, isFrame := x.owner.(*DataFrame)
-	if pair, ok := key.(vm.Tuple); ok && isFrame && len(pair) == 2 {
-		// On a MultiIndex, pandas first tries the pair as the label of a row.
-		if x.positional || !f.Index.multi() || !all(pair, isScalar) || !f.Index.Contains(t, pair) {
-			rows, columns = pair[0], called(t, pair[1], f)
-		}
-	}
-	rows = called(t, rows, x.owner)
-	if x.scalarOnly && (!all(x.owner.index().parts(rows), isScalar) || isFrame && (columns == nil || !isScalar(columns))) {
-		t.AbstainHint("use .loc or .iloc", "at and iat are supported for one value only")
-	}
-	return rows, columns
-}
-
-func (x *indexer) rows(t *vm.Thread, key vm.Value) selection {
-	if x.positional {
-		return x.owner.index().byPosition(t, key)
-	}
-	return x.owner.index().byLabel(t, key)
-}
-
-// columns returns the positions that a key for several columns selects.
-func (x *indexer) columns(t *vm.Thread, f *DataFrame, key vm.Value) []int {
-	ix := f.Labels.Index(t)
-	picker := indexer{owner: newSeries(ix, nil, nil), positional: x.positional}
-	if x.positional && isList(key) && ix.maskOf(t, key) == nil {
-		return resolvePositions(t, key, len(f.Columns))
-	}
-	positions := collect(t, picker.rows(t, key).Rows, ints(ix.Rows.Position()))[0]
-	return mapped(positions, func(s column.Scalar) int { return int(s.Int) })
-}
-
-func (x *indexer) column(t *vm.Thread, f *DataFrame, key vm.Value) int {
-	if !x.positional {
-		return f.Labels.position(t, key)
-	}
-	i, n := int(positionIn(t, key)), len(f.Columns)
-	if i < -n || i >= n {
-		t.RaiseInexact(vm.IndexError, outOfBounds)
-	}
-	return (i + n) % n
-}
-
-func (x *indexer) GetItem(t *vm.Thread, key vm.Value) vm.Value {
-	rowKey, columnKey := x.split(t, key)
-	f, ok := x.owner.(*DataFrame)
-	if !ok {
-		return x.owner.(*Series).selected(t, x.rows(t, rowKey))
-	}
-	switch {
-	case columnKey == nil || isFullSlice(columnKey):
-		return f.selected(t, x.rows(t, rowKey))
-	case isScalar(columnKey) || isTuple(columnKey):
-		s, rows := f.series(x.column(t, f, columnKey)), x.rows(t, rowKey)
-		if x.positional && rows.absent != nil {
-			rows.absent = func() vm.Value { return t.RaiseInexact(vm.IndexError, outOfBounds) }
-		}
-		return s.selected(t, rows)
-	}
-	rows := x.rows(t, rowKey)
-	if rows.absent != nil {
-		// The row is taken first, so it has the dtype of all columns.
-		row := loaded(t, f.selected(t, rows)).(*Series)
-		return (&indexer{owner: row, positional: x.positional}).GetItem(t, columnKey)
-	}
-	if !x.positional && isList(columnKey) && f.Labels.Index(t).maskOf(t, columnKey) == nil {
-		return f.pickLabels(t, columnKey).selected(t, rows)
-	}
-	return f.pick(t, x.columns(t, f, columnKey)).selected(t, rows)
-}
-
-func (m *members) selection() {
-	for _, kind := range []struct {
-		name                   string
-		positional, scalarOnly bool
-	}{{"loc", false, false}, {"iloc", true, false}, {"at", false, true}, {"iat", true, true}} {
-		m.onBoth(kind.name, property, indexerType, func(_ call, x table) vm.Value { return &indexer{x, kind.positional, kind.scalarOnly} })
-	}
-	m.transform("head", "n=", func(c call, x table) vm.Value { return onRows(x, x.index().head(c.t, c.integer("n", 5))) })
-	m.transform("tail", "n=", func(c call, x table) vm.Value {
-		if n := c.integer("n", 5); n != 0 {
-			return onRows(x, x.index().slice(c.t, &vm.Slice{Start: vm.Int(-n), Stop: vm.None, Step: vm.None}))
-		}
-		return onRows(x, x.index().head(c.t, 0))
-	})
-	m.onBoth("get", "key, default=", nil, func(c call, x table) vm.Value {
-		if !vm.Contains(c.t, x, c.raw("key")) {
-			return c.or("default", vm.None)
-		}
-		return vm.GetItem(c.t, x, c.raw("key"))
-	})
-}

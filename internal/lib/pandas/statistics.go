@@ -150,6 +150,9 @@ func describeColumn(c call, s *Series) description {
 	values := []vm.Value{reductionOf(t, s, "count").count(), vm.Int(count(t, counts.rows())), nan, nan}
 	if top := firstRow(t, counts.rows(), counts.Index.Levels[0], counts.Values); top != nil {
 		values[2], values[3] = box(t, s.Values.Dtype(), top[0]), numpy.NewInt64(top[1].Int)
+		if isNumber(dtypeOf(values[2])) {
+			t.Abstain("describe is not supported on numbers of dtype object")
+		}
 	}
 	return description{strs("count", "unique", "top", "freq"), values, numpy.Object}
 }
@@ -200,7 +203,7 @@ func relate(c call, s *Series, function string) vm.Value {
 	t := c.t
 	c.choice("method", "pearson")
 	other, ok := asSeries(t, c.raw("other"))
-	if !ok || !other.Index.unique && !s.Index.unique && !sameIndex(t, s.Index, other.Index) {
+	if !ok || !sameIndex(t, s.Index, other.Index) && !s.Index.isUnique(t) {
 		c.unsupported("other")
 	}
 	y, found := other.reindexed(t, s.Index)
@@ -255,6 +258,21 @@ func writeCovariance(s *comoments, w *column.Writer) {
 	}
 }
 
+// requireClearOfZero abstains on a covariance that is mostly rounding error, which BLAS would make differently.
+func requireClearOfZero(t *vm.Thread, triangle []column.Scalar, side int) {
+	for i := range side {
+		for j := range i {
+			scale := math.Sqrt(triangle[inTriangle(i, i)].Float * triangle[inTriangle(j, j)].Float)
+			if math.Abs(triangle[inTriangle(i, j)].Float) < 1e-5*scale {
+				t.Abstain("a covariance is zero but for rounding, whose digits depend on the processor")
+			}
+		}
+	}
+}
+
+// inTriangle is the place of a symmetric matrix's cell in its lower triangle.
+func inTriangle(i, j int) int { return max(i, j)*(max(i, j)+1)/2 + min(i, j) }
+
 // maxRelated bounds the side of a matrix of correlations, whose cells are all computed at once.
 const maxRelated = 256
 
@@ -279,12 +297,14 @@ func relateAll(c call, f *DataFrame, name string, write func(*comoments, *column
 		}
 	}
 	results, err := f.Index.Rows.Reduce(pairs...)
-	t.Check(err)
+	if t.Check(err); name == "covariance" {
+		requireClearOfZero(t, results, len(values))
+	}
 	ix, columns := f.Labels.Index(t), make([]*Column, len(values))
 	for i := range columns {
 		cells := make([]vm.Value, len(values))
 		for j := range cells {
-			cells[j] = vm.Float(results[max(i, j)*(max(i, j)+1)/2+min(i, j)].Float)
+			cells[j] = vm.Float(results[inTriangle(i, j)].Float)
 		}
 		columns[i] = columnOf(t, ix.Rows, numpy.Float64, cells)
 	}

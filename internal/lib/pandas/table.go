@@ -72,8 +72,11 @@ func (*DataFrame) Type() *vm.Type { return DataFrameType }
 
 // Type implements vm.Value.
 func (ix *Index) Type() *vm.Type {
-	if ix.multi() {
+	switch {
+	case ix.multi():
 		return multiIndexType
+	case ix.span != nil:
+		return maybeRangeType
 	}
 	return IndexType
 }

@@ -1,0 +1,88 @@
+package pandas
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// cumsum skips missing values, and leaves them missing.
+func cumsum(t *vm.Thread, rows *engine.Rows, c *Column) *Column {
+	if c.Dtype() == numpy.Bool {
+		c = c.widened(t, numpy.Int64)
+	}
+	if c.Dtype() != numpy.Int64 && c.Dtype() != numpy.Float64 {
+		t.Abstain("cumsum is not supported on dtype %s", c.Dtype())
+	}
+	return NewColumn(c.Dtype(), rows.Deferred("cumsum", c.Expr.Type(), func(b *engine.Builder) error {
+		whole, fractional := int64(0), math.Copysign(0, -1) // adding to -0.0 changes no value
+		return rows.Scan([]*engine.Expr{c.Expr}, func(batch *column.Batch) error {
+			for _, x := range batch.Columns[0].Ints {
+				whole += x
+				b.Append(column.OfInt(whole))
+			}
+			for _, x := range batch.Columns[0].Floats {
+				if math.IsNaN(x) {
+					fractional += 0
+					b.Append(column.Null(column.Float64))
+				} else {
+					fractional += x
+					b.Append(column.OfFloat(fractional))
+				}
+			}
+			return nil
+		})
+	}, c.Expr))
+}
+
+// shifted gives each row the value of so many rows before it.
+func shifted(t *vm.Thread, rows *engine.Rows, c *Column, periods int64) *Column {
+	n := count(t, rows)
+	if d := c.Dtype(); periods == 0 || n == 0 || d != Str && d != numpy.Int64 && d != numpy.Float64 {
+		t.Abstain("shifting dtype %s by %d over %d rows is not supported", d, periods, n)
+	}
+	c = c.widened(t, withMissing(c.Dtype()))
+	periods = max(-n, min(n, periods))
+	return NewColumn(c.Dtype(), rows.Deferred(fmt.Sprint("shift ", periods), c.Expr.Type(), func(b *engine.Builder) error {
+		pad := func(to int64) {
+			for b.Len() < to {
+				b.Append(column.Null(c.Expr.Type()))
+			}
+		}
+		pad(periods)
+		err := rows.Slice(max(-periods, 0), n-max(periods, 0)).Scan([]*engine.Expr{c.Expr}, func(batch *column.Batch) error {
+			b.AppendVector(&batch.Columns[0])
+			return nil
+		})
+		pad(n)
+		return err
+	}, c.Expr))
+}
+
+func (m *members) running() {
+	m.transform("cumsum", "", func(c call, x table) vm.Value {
+		return mapColumns(x, func(values *Column) *Column { return cumsum(c.t, x.index().Rows, values) })
+	})
+	shift := func(c call, x table) table {
+		return mapColumns(x, func(values *Column) *Column {
+			return shifted(c.t, x.index().Rows, values, int64(c.integer("periods", 1)))
+		})
+	}
+	m.transform("shift", "periods=", func(c call, x table) vm.Value { return shift(c, x) })
+	m.transform("diff", "periods=", func(c call, x table) vm.Value {
+		for _, values := range x.columns() {
+			// pandas subtracts integers before it converts them, which floats can follow only up to 2**52.
+			if values.Dtype() == numpy.Int64 && anyTrue(c.t, x.index().Rows, engine.Map("huge", values.Expr, func(x int64) bool { return x > 1<<52 || x < -1<<52 })) {
+				c.t.Abstain("diff is not supported on integers this large")
+			}
+		}
+		return vm.Binary(c.t, vm.Sub, x, shift(c, x))
+	})
+	m.transform("pct_change", "periods=", func(c call, x table) vm.Value {
+		return vm.Binary(c.t, vm.Sub, vm.Binary(c.t, vm.TrueDiv, x, shift(c, x)), vm.Int(1))
+	})
+}
