@@ -52,7 +52,7 @@ func NewFrame(rows *engine.Rows, labels []vm.Value, columns []*Column) *DataFram
 
 // NewIndexedFrame is NewFrame with an index of one or more levels, whose names may be None.
 func NewIndexedFrame(rows *engine.Rows, names []vm.Value, levels []*Column, labels []vm.Value, columns []*Column) *DataFrame {
-	return &DataFrame{&Index{Rows: rows, Levels: levels, Names: names}, newLabels(labels...), columns}
+	return &DataFrame{(&Index{Rows: rows, Levels: levels, Names: names}).compacted(), newLabels(labels...), columns}
 }
 
 func newSeries(ix *Index, values *Column, name vm.Value) *Series {

@@ -23,7 +23,7 @@ import (
 
 const fileName = "t.csv"
 
-func files(text string) fs.FS { return fstest.MapFS{fileName: {Data: []byte(text)}} }
+func oneFile(text string) fs.FS { return fstest.MapFS{fileName: {Data: []byte(text)}} }
 
 func mustLower(t *testing.T, inputs fs.FS, args keywords) ir.Scan {
 	t.Helper()
@@ -76,7 +76,7 @@ func TestWhatLiesPastTheSample(t *testing.T) {
 		{name: "a long record", last: "1,2,3," + strings.Repeat("x", 1<<20), want: "does not fit a window of 256 KiB"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			inputs := files(body + c.last)
+			inputs := oneFile(body + c.last)
 			scan := mustLower(t, inputs, c.args)
 			result, staged := run(t, inputs, scan, c.args, printDtypes(c.used))
 			if got := staged.stdout.String() + describe(result); !strings.Contains(got, c.want) || staged.restarts != c.restarts {
@@ -102,7 +102,7 @@ func TestHints(t *testing.T) {
 		"a\ncaf\xe9\n":               `encoding="cp1252"`,
 		"\xff\xfea\x00\n\x001\x00\n": `encoding="utf-16"`,
 	} {
-		result, _ := run(t, files(text), mustLower(t, files(text), nil), nil, printDtypes(0))
+		result, _ := run(t, oneFile(text), mustLower(t, oneFile(text), nil), nil, printDtypes(0))
 		if got := describe(result); result.Outcome != job.Raised || !strings.Contains(got, want) {
 			t.Errorf("%q gave %q, want a hint of %s", text, got, want)
 		}
@@ -110,7 +110,7 @@ func TestHints(t *testing.T) {
 }
 
 func TestEachClauseOfThePostconditionCanFail(t *testing.T) {
-	inputs := files("a,b\n1,2\n\n3,4\n")
+	inputs := oneFile("a,b\n1,2\n\n3,4\n")
 	scan := mustLower(t, inputs, nil)
 	result, _ := run(t, inputs, scan, nil, printDtypes(2))
 	honest := result.Witness.Scans[0]
@@ -141,7 +141,7 @@ func TestEachClauseOfThePostconditionCanFail(t *testing.T) {
 }
 
 func TestOnlyOpenArgumentsMayDifferFromTheCheckedOnes(t *testing.T) {
-	inputs, actual := files("a;b\n1;2.5\n"), keywords{"sep": vm.Str(";"), "nrows": vm.Int(1)}
+	inputs, actual := oneFile("a;b\n1;2.5\n"), keywords{"sep": vm.Str(";"), "nrows": vm.Int(1)}
 	scan := mustLower(t, inputs, keywords{"sep": nil, "nrows": nil})
 	result, staged := run(t, inputs, scan, actual, printDtypes(2))
 	if got := staged.stdout.String(); got != "int64 float64 " {
@@ -201,7 +201,7 @@ func (f countingFile) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func TestFactsReadOnlyTheHeaderAndTheBoundIgnoresSize(t *testing.T) {
-	inputs := &countingFS{FS: files("\uFEFFa,a,\n" + strings.Repeat("1,2,3\n", 100_000))}
+	inputs := &countingFS{FS: oneFile("\uFEFFa,a,\n" + strings.Repeat("1,2,3\n", 100_000))}
 	lowered, err := lower(inputs, fileName, nil)
 	if want := []string{"a", "a.1", "Unnamed: 2"}; err != nil || !slices.Equal(lowered.Attributes, want) || inputs.read > 4096 {
 		t.Fatalf("got %q and %v from %d bytes", lowered.Attributes, err, inputs.read)

@@ -2,12 +2,10 @@ package csv
 
 import (
 	"bytes"
-	"errors"
-	"io/fs"
 	"maps"
-	"path"
 	"syscall"
 
+	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -34,13 +32,8 @@ func (Relation) Vocabulary() vm.Vocabulary {
 type lessonKey struct{ path, options string }
 
 func call(t *vm.Thread, name string, args vm.Args) vm.Value {
-	written, ok := vm.AsStr(args.At[0])
-	if !ok && args.At[0].Type().Module != "pathlib" {
-		t.AbstainHint("pass the file's path", "%s() of a %s is not supported", name, args.At[0].Type())
-	} else if !ok {
-		written = vm.ToStr(t, args.At[0])
-	}
-	c := relations.Call{Name: name, Path: path.Clean(written), Args: map[string]vm.Value{}}
+	written := files.Arg(t, args, 0)
+	c := relations.Call{Name: name, Path: files.Clean(t, written), Args: map[string]vm.Value{}}
 	for i, param := range args.Callee().Signature().Params {
 		if i > 0 && args.At[i] != nil {
 			c.Args[param.Name] = args.At[i]
@@ -62,7 +55,10 @@ func call(t *vm.Thread, name string, args vm.Args) vm.Value {
 		t.Learn(key, known)
 	}
 	r := &read{path: written, options: o, known: known, file: &file{inputs: t.Inputs(), path: c.Path}}
-	checkOpened(t, written, r.file.acquire())
+	if files.MustStat(t, written).IsDir() {
+		t.Throw(vm.NewOSError(t, vm.IsADirectoryError, int(syscall.EISDIR), "Is a directory", written))
+	}
+	t.Check(r.file.acquire())
 	defer r.file.release()
 	r.throw(t, r.open(t))
 	t.Defer(func() {
@@ -91,14 +87,4 @@ func findScan(t *vm.Thread, c relations.Call, exact []byte) int {
 		}
 	}
 	return t.FindScan(c.Name, c.Path, exact)
-}
-
-func checkOpened(t *vm.Thread, name string, err error) {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		t.Throw(vm.NewOSError(t, vm.FileNotFoundError, int(syscall.ENOENT), "No such file or directory", name))
-	case errors.Is(err, errDirectory):
-		t.Throw(vm.NewOSError(t, vm.IsADirectoryError, int(syscall.EISDIR), "Is a directory", name))
-	}
-	t.Check(err)
 }
