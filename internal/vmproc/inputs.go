@@ -3,7 +3,6 @@ package vmproc
 import (
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/ir"
@@ -16,12 +15,12 @@ type inputFS struct {
 }
 
 func (f inputFS) Open(name string) (fs.File, error) {
-	i, found := slices.BinarySearchFunc(f.inputs, name, ir.ComparePath)
-	if !found || f.inputs[i].Kind == ir.Absent {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
+	input, err := ir.Tree(f.inputs).Lookup(name)
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: name, Err: err}
 	}
-	if f.inputs[i].Kind != ir.File {
-		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrPermission}
+	if input.Kind != ir.File {
+		return input.OpenEmpty()
 	}
 	file, err := f.open(name)
 	if err != nil {
@@ -33,3 +32,7 @@ func (f inputFS) Open(name string) (fs.File, error) {
 	}
 	return safe, nil
 }
+
+func (f inputFS) Stat(name string) (fs.FileInfo, error) { return ir.Tree(f.inputs).Stat(name) }
+
+func (f inputFS) ReadDir(name string) ([]fs.DirEntry, error) { return ir.Tree(f.inputs).ReadDir(name) }

@@ -1,0 +1,130 @@
+package checker
+
+import (
+	"runtime"
+
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
+)
+
+const (
+	// modest is the bound past which a first attempt gives up threads.
+	modest = 16 * mem.MiB
+	// growth is how much an exhausted capacity is enlarged by. A second attempt
+	// repeats all the work, so it should be the last.
+	growth     = 16
+	maxThreads = 64
+	// perSourceByte is heap for the tree and the closures, and perInput memory for one entry of the IR.
+	perSourceByte = 48
+	perInput      = 512
+)
+
+// least is the smallest legal configuration.
+var least = ir.Config{Window: 64 * mem.KiB, Threads: 1, Heap: mem.MiB, State: mem.MiB, Output: 256 * mem.KiB}
+
+// price derives the arena and the bound U of a program under a configuration.
+func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
+	// A relation scans one input at a time, but may do so while another relation does.
+	var windows, buffers mem.Bytes
+	for _, relation := range c.relations {
+		var widest, largest mem.Bytes
+		for _, scan := range program.Scans {
+			if scan.Relation == relation.Name() {
+				footprint := relation.Bound(scan, config)
+				widest, largest = max(widest, mem.Sum(footprint.Windows)), max(largest, mem.Sum(footprint.Heap))
+			}
+		}
+		windows, buffers = mem.Sum(windows, widest), mem.Sum(buffers, largest)
+	}
+	config.Arena = mem.Sum(config.State, windows, engine.Windows(config))
+	program.Config = config
+	encoded := mem.Bytes(2*len(program.Source) + perInput*len(program.Inputs))
+	for _, scan := range program.Scans {
+		encoded += mem.Bytes(2 * (len(scan.Options) + len(scan.Facts)))
+	}
+	bound := mem.Sum(
+		platform.Runtime, platform.IO, platform.Thread.Times(int64(config.Threads)), encoded,
+		config.Arena, mem.Sum(config.Heap, buffers).Times(platform.Alpha), config.Output,
+	)
+	// A cgroup rounds its limit down to whole pages, of up to this size.
+	const page = 64 * mem.KiB
+	if bound = mem.Sum(bound, page-1); bound != mem.Unbounded {
+		bound -= bound % page
+	}
+	return &job.Record{IR: program, Bound: bound, Platform: Platform()}
+}
+
+// choose picks the first configuration, giving up speed until it fits the cap.
+func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, error) {
+	config := ir.Config{
+		Window: 256 * mem.KiB, Threads: min(runtime.GOMAXPROCS(0), 4), State: 3 * mem.MiB, Output: least.Output,
+		Heap: 2*mem.MiB + mem.Bytes(perSourceByte*len(program.Source)),
+	}
+	for {
+		record := c.price(program, config)
+		switch {
+		case config.Threads > 2 && record.Bound > modest:
+			config.Threads--
+		case record.Bound <= limit:
+			return record, nil
+		case !shrink(&config, ""):
+			return nil, overCap(record.Bound, limit)
+		}
+	}
+}
+
+// shrink takes one step towards the least configuration, sparing one capacity.
+func shrink(config *ir.Config, spared job.Capacity) bool {
+	switch {
+	case config.Threads > least.Threads:
+		config.Threads--
+	case config.Window > least.Window && spared != job.CapacityWindow:
+		config.Window = max(config.Window/2, least.Window)
+	case config.State > least.State && spared != job.CapacityState:
+		config.State = max(config.State/2, least.State)
+	case config.Heap > least.Heap && spared != job.CapacityHeap:
+		config.Heap = max(config.Heap/2, least.Heap)
+	default:
+		return false
+	}
+	return true
+}
+
+func overCap(bound, limit mem.Bytes) error {
+	return job.Declinef(job.Abstained, job.CodeOverCap, "the plan needs %v and the cap is %v", bound, limit).WithHint("raise the cap")
+}
+
+// Enlarge returns the record for another attempt after a shortage. If no larger
+// one fits the cap, its error is a *job.Decline that fails the job.
+func (c *Checker) Enlarge(record *job.Record, shortage job.Shortage, limit mem.Bytes) (*job.Record, error) {
+	config := record.IR.Config
+	// A limit event has no known cause, and the heap is the one part that is not counted exactly.
+	capacity := &config.Heap
+	switch shortage.Capacity {
+	case job.CapacityState:
+		capacity = &config.State
+	case job.CapacityWindow:
+		capacity = &config.Window
+	default:
+	}
+	// Less than an eighth more is not worth another attempt.
+	enough := max(mem.Sum(*capacity, *capacity/8), shortage.Needed)
+	generous := min(max(capacity.Times(growth), shortage.Needed.Times(2)), limit)
+	fits := func(size mem.Bytes) bool {
+		*capacity = size
+		return c.price(record.IR, config).Bound <= limit
+	}
+	for !fits(enough) {
+		if shortage.Capacity == "" || !shrink(&config, shortage.Capacity) {
+			d := shortage.Diagnostic
+			d.Code, d.Cause = job.CodeCapacity, d.Cause+", and no larger plan fits the cap of "+limit.String()
+			return nil, (&job.Decline{Outcome: job.Failed, Diagnostics: []job.Diagnostic{d}}).WithHint("raise the cap, or keep less in memory")
+		}
+	}
+	for !fits(max(generous, enough)) {
+		generous -= generous / 32
+	}
+	return c.price(record.IR, config), nil
+}

@@ -1,0 +1,87 @@
+// Package checker turns a proposal into a record: the program's scans, its
+// configuration and its memory bound. It trusts nothing in the proposal and runs
+// none of it. What it accepts uses only audited names, and can touch only the
+// files that the record lists.
+package checker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/relations"
+	"github.com/skilleffect/skilleffect/internal/syntax"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// Limits on one check. The parser has its own.
+const (
+	maxTime        = 10 * time.Second
+	maxSteps       = 2_000_000
+	maxValues      = 4096 // constants that one expression may stand for
+	maxInputs      = 20_000
+	maxDiagnostics = 50
+)
+
+// Checker checks proposals against a set of relations. It is safe for concurrent use.
+type Checker struct {
+	relations []relations.Relation
+	library   *vm.Library
+}
+
+// New returns a checker. The library must hold the relations' vocabularies.
+func New(known []relations.Relation, library *vm.Library) *Checker {
+	return &Checker{known, library}
+}
+
+// Check derives a proposal's record. A verdict on the proposal is a
+// *job.Decline; any other error is a fault of the snapshot or of ctx.
+func (c *Checker) Check(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) (*job.Record, error) {
+	program, err := c.derive(ctx, proposal, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	limit := cmp.Or(proposal.Cap, job.DefaultCap)
+	if proposal.Record != nil {
+		return c.rebuild(program, proposal.Record, limit)
+	}
+	return c.choose(program, limit)
+}
+
+// Resolve lists what a program can see of the snapshot, which is what a proposal
+// sent elsewhere must carry. It declines what Check declines, the cap aside.
+func (c *Checker) Resolve(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) ([]ir.Input, error) {
+	program, err := c.derive(ctx, proposal, snapshot)
+	return program.Inputs, err
+}
+
+// derive builds all of the IR but its configuration.
+func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) (ir.Program, error) {
+	program := ir.Program{Version: ir.Version, Name: proposal.Name, Source: proposal.Source, Args: proposal.Args}
+	module, err := syntax.Parse(proposal.Source, syntax.DefaultLimits())
+	if wrong, ok := errors.AsType[*syntax.Error](err); ok {
+		d := job.Diagnostic{Code: job.CodeSyntax, Line: int(wrong.Line), Column: int(wrong.Col), Cause: wrong.Msg}
+		if wrong.Limit {
+			d.Code, d.Hint = job.CodeLimit, "simplify the program, and keep data in a file that it reads"
+		}
+		return program, &job.Decline{Outcome: job.Rejected, Diagnostics: []job.Diagnostic{d}}
+	}
+	timed, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
+	a := newAnalysis(timed, c, module, &program, snapshot)
+	a.run()
+	switch {
+	case ctx.Err() != nil:
+		return program, ctx.Err()
+	case a.exhausted():
+		return program, job.Declinef(job.Rejected, job.CodeLimit, "checking the program takes more than %d steps or %v", maxSteps, maxTime).
+			WithHint("simplify the program, or name fewer files")
+	case a.fault != nil:
+		return program, fmt.Errorf("reading the inputs: %w", a.fault)
+	}
+	return program, a.verdict()
+}

@@ -1,0 +1,114 @@
+package checker
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/skilleffect/skilleffect/internal/fileio"
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// Local is the snapshot of a working directory. No path leaves it, by ".." or
+// by a link, except into one of the other roots.
+type Local struct {
+	// roots are absolute and free of links. The first is the working directory.
+	roots []string
+}
+
+// NewLocal returns the snapshot of dir, in which the other roots may be read too.
+func NewLocal(dir string, others ...string) (*Local, error) {
+	l := &Local{}
+	for _, root := range append([]string{dir}, others...) {
+		resolved, err := filepath.Abs(root)
+		if err == nil {
+			resolved, err = filepath.EvalSymlinks(resolved)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot use the directory %s: %w", root, err)
+		}
+		l.roots = append(l.roots, resolved)
+	}
+	return l, nil
+}
+
+// Locate returns where an input is, as an absolute path without links.
+func (l *Local) Locate(name string) (string, error) { return l.locate(name, l.roots) }
+
+// LocateOutput is Locate for an output, which only the working directory may hold.
+func (l *Local) LocateOutput(name string) (string, error) { return l.locate(name, l.roots[:1]) }
+
+func (l *Local) locate(name string, roots []string) (string, error) {
+	full, missing := name, ""
+	if !filepath.IsAbs(name) {
+		full = filepath.Join(l.roots[0], name)
+	}
+	resolved, err := filepath.EvalSymlinks(full)
+	for err != nil && full != filepath.Dir(full) {
+		if _, err := os.Readlink(full); err == nil {
+			return "", unusable(name, errors.New("it passes through a broken link"))
+		}
+		full, missing = filepath.Dir(full), filepath.Join(filepath.Base(full), missing)
+		resolved, err = filepath.EvalSymlinks(full)
+	}
+	resolved = filepath.Join(resolved, missing)
+	for _, root := range roots {
+		if inside, err := filepath.Rel(root, resolved); err == nil && isLocal(inside) {
+			return resolved, nil
+		}
+	}
+	return "", outside(name)
+}
+
+func unusable(name string, err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	return job.Declinef(job.Abstained, job.CodeUnboundedPath, "%q cannot be used: %v", name, err).WithHint("name a regular file that may be read")
+}
+
+// Lookup implements Snapshot.
+func (l *Local) Lookup(name string) (ir.Input, error) {
+	input := ir.Input{Path: name, Kind: ir.Opaque}
+	resolved, err := l.Locate(name)
+	if err != nil {
+		return input, err
+	}
+	info, err := os.Stat(resolved)
+	switch {
+	case errors.Is(err, syscall.ENOENT):
+		input.Kind = ir.Absent
+	case err != nil:
+		return input, unusable(name, err)
+	case info.IsDir():
+		input.Kind = ir.Directory
+	case info.Mode().IsRegular():
+		input.Kind, input.Size, input.Identity = ir.File, info.Size(), fileio.Identity(info)
+	}
+	return input, nil
+}
+
+// ReadDir implements Snapshot.
+func (l *Local) ReadDir(name string) ([]fs.DirEntry, error) { return located(l, name, os.ReadDir) }
+
+// Open implements Snapshot.
+func (l *Local) Open(name string) (fs.File, error) {
+	return located(l, name, func(resolved string) (fs.File, error) { return os.Open(resolved) })
+}
+
+func located[T any](l *Local, name string, use func(resolved string) (T, error)) (T, error) {
+	var none T
+	resolved, err := l.Locate(name)
+	if err != nil {
+		return none, err
+	}
+	result, err := use(resolved)
+	if err != nil {
+		return none, unusable(name, err)
+	}
+	return result, nil
+}

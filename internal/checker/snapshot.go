@@ -1,0 +1,169 @@
+package checker
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// Snapshot is the names, identities and bytes that a program's paths resolve to.
+// Paths are clean. A path that may not be used gives a *job.Decline.
+type Snapshot interface {
+	// Lookup describes what is at a path, following links. Nothing there is ir.Absent.
+	Lookup(name string) (ir.Input, error)
+	// ReadDir lists a directory, by name.
+	ReadDir(name string) ([]fs.DirEntry, error)
+	// Open opens a file, which implements io.ReaderAt.
+	Open(name string) (fs.File, error)
+}
+
+func outside(name string) error {
+	return job.Declinef(job.Abstained, job.CodeOutsidePath, "the path %q leaves the working directory", name).
+		WithHint("use a relative path inside it, or allow the directory with --inputs")
+}
+
+// Proposed returns the snapshot of a proposal's inputs, whose bytes are in files
+// under their paths. They are all there is: any other path is absent.
+func Proposed(inputs []ir.Input, files fs.FS) (Snapshot, error) {
+	if len(inputs) > maxInputs {
+		return nil, job.Declinef(job.Rejected, job.CodeLimit, "the proposal has %d inputs and the limit is %d", len(inputs), maxInputs)
+	}
+	p := proposed{files, map[string]ir.Input{".": {Path: ".", Kind: ir.Directory}}, map[string][]string{}}
+	for _, input := range inputs {
+		if _, twice := p.inputs[input.Path]; twice && input.Path != "." || input.Path != path.Clean(input.Path) || input.Size < 0 {
+			return nil, job.Declinef(job.Rejected, job.CodeMalformed, "the input %q is repeated, has a negative size or is not a clean path", input.Path)
+		}
+		p.inputs[input.Path] = input
+	}
+	linked := map[string]bool{}
+	for _, input := range inputs {
+		for name := input.Path; input.Kind != ir.Absent && !linked[name] && name != path.Dir(name) && path.Base(name) != ".."; name = path.Dir(name) {
+			dir := path.Dir(name)
+			linked[name], p.entries[dir] = true, append(p.entries[dir], name)
+			if parent, known := p.inputs[dir]; !known {
+				p.inputs[dir] = ir.Input{Path: dir, Kind: ir.Directory}
+			} else if !isDirectory(parent) {
+				return nil, job.Declinef(job.Rejected, job.CodeMalformed, "the input %q is below %q, which is not a directory", name, dir)
+			}
+		}
+	}
+	return p, nil
+}
+
+type proposed struct {
+	fs.FS
+	inputs  map[string]ir.Input
+	entries map[string][]string
+}
+
+func isDirectory(input ir.Input) bool { return input.Kind == ir.Directory || input.Kind == ir.Unlisted }
+
+func isLocal(name string) bool {
+	return name != ".." && !strings.HasPrefix(name, "../") && !path.IsAbs(name)
+}
+
+func (p proposed) Lookup(name string) (ir.Input, error) {
+	if input, known := p.inputs[name]; known {
+		return input, nil
+	}
+	if !isLocal(name) {
+		return ir.Input{}, outside(name)
+	}
+	return ir.Input{Path: name, Kind: ir.Absent}, nil
+}
+
+func (p proposed) ReadDir(name string) ([]fs.DirEntry, error) {
+	if p.inputs[name].Kind != ir.Directory {
+		return nil, job.Declinef(job.Abstained, job.CodeUnboundedPath, "the proposal does not list the directory %q", name)
+	}
+	var entries []fs.DirEntry
+	for _, entry := range slices.Sorted(slices.Values(p.entries[name])) {
+		entries = append(entries, p.inputs[entry].Entry())
+	}
+	return entries, nil
+}
+
+// recorder is the file system that tables and relations see during a check.
+// What they look at becomes the program's inputs.
+type recorder struct {
+	snapshot Snapshot
+	seen     map[string]ir.Input
+	// refused is the first error since it was cleared. A probe would swallow it.
+	refused error
+}
+
+func (r *recorder) refuse(err error) error {
+	if r.refused == nil {
+		r.refused = err
+	}
+	return err
+}
+
+// lookup records a path. Only read makes a file's bytes an input.
+func (r *recorder) lookup(name string, read bool) (ir.Input, error) {
+	input, known := r.seen[name]
+	if known && input.Kind != ir.Opaque && (input.Kind != ir.Listed || !read) {
+		return input, nil
+	}
+	if len(r.seen) >= maxInputs {
+		return input, job.Declinef(job.Rejected, job.CodeLimit, "the program looks at more than %d files", maxInputs)
+	}
+	input, err := r.snapshot.Lookup(name)
+	switch {
+	case err != nil:
+		return input, err
+	case input.Kind == ir.Opaque || input.Kind == ir.Listed && read:
+		return input, job.Declinef(job.Abstained, job.CodeUnboundedPath, "%q is not a file that can be read", name).WithHint("use a regular file that is among the inputs")
+	case input.Kind == ir.File && !read:
+		input.Kind, input.Identity = ir.Listed, ""
+	case input.Kind == ir.Directory:
+		input.Kind = ir.Unlisted
+	}
+	r.seen[name] = input
+	return input, nil
+}
+
+func (r *recorder) Stat(name string) (fs.FileInfo, error) {
+	input, err := r.lookup(name, false)
+	if err != nil {
+		return nil, r.refuse(err)
+	}
+	return input.Stat()
+}
+
+func (r *recorder) ReadDir(name string) ([]fs.DirEntry, error) {
+	if _, err := r.Stat(name); err != nil {
+		return nil, err
+	}
+	entries, err := r.snapshot.ReadDir(name)
+	if err != nil {
+		return nil, r.refuse(err)
+	}
+	for _, entry := range entries {
+		below := path.Join(name, entry.Name())
+		input, err := r.lookup(below, false)
+		if decline, ok := errors.AsType[*job.Decline](err); err != nil && (!ok || decline.Outcome != job.Abstained) {
+			return nil, r.refuse(err)
+		} else if err != nil || input.Kind == ir.Absent {
+			r.seen[below] = ir.Input{Path: below, Kind: ir.Opaque}
+		}
+	}
+	r.seen[name] = ir.Input{Path: name, Kind: ir.Directory}
+	return entries, nil
+}
+
+func (r *recorder) Open(name string) (fs.File, error) {
+	input, err := r.lookup(name, true)
+	if err != nil {
+		return nil, r.refuse(err)
+	}
+	if input.Kind != ir.File {
+		return input.OpenEmpty()
+	}
+	return r.snapshot.Open(name)
+}

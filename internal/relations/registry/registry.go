@@ -1,0 +1,54 @@
+// Package registry lists every relation and vocabulary. Adding one means adding a line here.
+package registry
+
+import (
+	"sync"
+
+	"github.com/skilleffect/skilleffect/internal/lib/builtins"
+	"github.com/skilleffect/skilleffect/internal/lib/glob"
+	"github.com/skilleffect/skilleffect/internal/lib/json"
+	"github.com/skilleffect/skilleffect/internal/lib/math"
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/lib/os"
+	"github.com/skilleffect/skilleffect/internal/lib/pandas"
+	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
+	"github.com/skilleffect/skilleffect/internal/lib/sys"
+	"github.com/skilleffect/skilleffect/internal/lib/typing"
+	"github.com/skilleffect/skilleffect/internal/lib/warnings"
+	"github.com/skilleffect/skilleffect/internal/relations"
+	"github.com/skilleffect/skilleffect/internal/relations/csv"
+	"github.com/skilleffect/skilleffect/internal/relations/text"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// Relations lists the kinds of input that a program may read.
+func Relations() []relations.Relation {
+	return []relations.Relation{
+		csv.Relation{},
+		text.Relation{},
+	}
+}
+
+// Library is the union of the shared vocabularies and those of the relations.
+func Library() *vm.Library { return library() }
+
+var library = sync.OnceValue(func() *vm.Library {
+	vocabularies := []vm.Vocabulary{
+		builtins.Vocabulary(),
+		vm.ClassVocabulary(),
+		glob.Vocabulary(),
+		json.Vocabulary(),
+		math.Vocabulary(),
+		numpy.Vocabulary(),
+		os.Vocabulary(),
+		pandas.Vocabulary(),
+		pathlib.Vocabulary(),
+		sys.Vocabulary(),
+		typing.Vocabulary(),
+		warnings.Vocabulary(),
+	}
+	for _, relation := range Relations() {
+		vocabularies = append(vocabularies, relation.Vocabulary())
+	}
+	return vm.NewLibrary(vocabularies...)
+})
