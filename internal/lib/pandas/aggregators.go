@@ -80,8 +80,30 @@ func (a aggregation) sum() *Column {
 		return NewColumn(sumDtype(d), a.Aggregate(engine.IntSum(a.Values.Expr)))
 	case numpy.Float64:
 		return floats(a.Aggregate(engine.KahanSum(a.Values.Expr)))
+	case Str:
+		return a.joinedText()
 	}
 	return a.unsupported()
+}
+
+// joinedText is the sum of strings. A program that sums a whole frame seldom
+// reads it, so unlike an aggregate it is only computed when it is.
+func (a aggregation) joinedText() *Column {
+	t := a.t
+	return NewColumn(Str, a.Rows().Deferred("joined text", column.String, func(b *engine.Builder) error {
+		return t.Protect(func() {
+			next := reader(t, a.input.Sort(ascending(a.by...)...), boxPlain, a.Values)
+			for size := range eachRow(t, a.Rows(), ints(a.Size())) {
+				text := heapText{t: t}
+				for range size[0].(vm.Int) {
+					if s, ok := next()[0].(vm.Str); ok {
+						_, _ = text.Write([]byte(s)) // it cannot fail
+					}
+				}
+				b.Append(column.OfText(text.String()))
+			}
+		})
+	}, a.Values.Expr))
 }
 
 func (a aggregation) median() *Column {

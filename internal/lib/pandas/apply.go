@@ -162,6 +162,12 @@ func (m *members) functions() {
 	m.onFrame("map", "func", DataFrameType, func(c call, f *DataFrame) vm.Value {
 		return mapColumns(f, func(values *Column) *Column { return mapValues(c.t, f.Index, values, false, c.function("func")) })
 	})
+	m.onBoth("pipe", "func, /, *args, **kwargs", nil, func(c call, x table) vm.Value {
+		if !vm.IsCallable(c.raw("func")) {
+			c.unsupported("func")
+		}
+		return vm.CallKeywords(c.t, c.raw("func"), append([]vm.Value{onRows(x, x.index())}, c.Rest...), c.Keywords)
+	})
 	m.onSeries("agg aggregate", "func", nil, func(c call, s *Series) vm.Value { return aggregateSeries(c.t, s, c.raw("func")) })
 	m.onFrame("agg aggregate", "func", nil, aggregateFrame)
 }

@@ -26,6 +26,9 @@ func overwritten(t *vm.Thread, rows *engine.Rows, c *Column, mask *engine.Expr, 
 		e = v.column.widened(t, d).Expr
 	case d == numpy.Int64 && v.dtype() == numpy.Float64:
 		e = engine.Cast(v.column.Expr, d.Physical())
+		if anyTrue(t, rows, engine.And(mask, beyondFloats(e))) {
+			t.Abstain("mixing floats with integers this large is not supported")
+		}
 		if anyTrue(t, rows, engine.And(mask, engine.Compare(engine.NotEqual, ints(e).asFloats(t), v.column.Expr))) {
 			return nil
 		}
@@ -41,6 +44,11 @@ func overwritten(t *vm.Thread, rows *engine.Rows, c *Column, mask *engine.Expr, 
 		t.Check(rows.Keep(result.Expr))
 	}
 	return result
+}
+
+// beyondFloats marks the integers whose sums and differences floats may not hold exactly.
+func beyondFloats(e *engine.Expr) *engine.Expr {
+	return engine.Map("beyond floats", e, func(x int64) bool { return x > 1<<52 || x < -1<<52 })
 }
 
 // blended is overwritten for where and fillna, which widen the dtype if a value needs it.

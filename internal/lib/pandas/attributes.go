@@ -54,8 +54,8 @@ func (f *DataFrame) GetAttr(t *vm.Thread, name string) vm.Value {
 	if reserved(name, tableAttributes, frameAttributes) {
 		return nil
 	}
-	if i := f.Labels.find(t, vm.Str(name)); i >= 0 {
-		return f.series(i)
+	if f.Contains(t, vm.Str(name)) {
+		return f.GetItem(t, vm.Str(name))
 	}
 	return raiseAttribute(t, f, name, f.Labels.hint(t, vm.Str(name)))
 }

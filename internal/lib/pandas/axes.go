@@ -152,7 +152,7 @@ func (m *members) indexes() {
 		return ix
 	})
 	m.onIndex("drop", "labels", IndexType, func(c call, ix *Index) vm.Value {
-		return vm.CallMethod(c.t, newSeries(ix, ix.level(c.t), vm.None), "drop", c.raw("labels")).(*Series).Index
+		return ix.dropped(c.t, c.raw("labels"), false)
 	})
 	m.onIndex("get_loc", "key", nil, func(c call, ix *Index) vm.Value {
 		if !ix.isUnique(c.t) || !isScalar(c.raw("key")) {

@@ -110,11 +110,29 @@ func newSeriesFrom(c call, _ vm.Value) vm.Value {
 	return s
 }
 
+// nestedAsSeries converts dicts that have the same keys in the same order, and leaves anything else.
+func nestedAsSeries(t *vm.Thread, columns []vm.Value) []vm.Value {
+	if !all(columns, func(v vm.Value) bool {
+		return v.Type() == vm.DictType && vm.Len(t, v) > 0 && vm.Equal(t, listOf(t, v), listOf(t, columns[0]))
+	}) {
+		return columns
+	}
+	var ix *Index
+	return mapped(columns, func(v vm.Value) vm.Value {
+		keys, values := itemsOf(v.(*vm.Dict))
+		if ix == nil {
+			ix = asIndex(t, vm.NewList(keys...))
+		}
+		return seriesOf(t, ix, nil, values, vm.None)
+	})
+}
+
 // frameOfColumns makes a frame from a dict's values, on the given index if it is not nil.
 func frameOfColumns(t *vm.Thread, labels, values []vm.Value, ix *Index) *DataFrame {
 	if !all(labels, isScalar) {
 		t.Abstain("labels that are tuples or other objects are not supported")
 	}
+	values = nestedAsSeries(t, values)
 	var byLabel, byPosition *Index
 	for _, v := range values {
 		if s, ok := asSeries(t, v); ok && byLabel == nil {

@@ -159,6 +159,14 @@ func (m *members) conversion() {
 		}
 		return perColumn(c.t, x, to, func(values *Column, v vm.Value) *Column { return astype(c.t, x.index().Rows, values, dtypeIn(c.t, v)) })
 	})
+	m.function("to_numeric", "arg, errors=", nil, func(c call) vm.Value {
+		c.choice("errors", "raise", "coerce")
+		s, ok := asSeries(c.t, c.raw("arg"))
+		if !ok || !isNumeric(s.Values.Dtype()) {
+			c.t.AbstainHint("use .astype(float)", "to_numeric is supported only on a Series that is already numeric")
+		}
+		return s.withValues(s.Values)
+	})
 	m.onSeries("dtype dtypes", property, nil, func(_ call, s *Series) vm.Value { return s.Values.Dtype() })
 	m.onFrame("dtypes", property, SeriesType, func(c call, f *DataFrame) vm.Value {
 		return seriesOf(c.t, f.Labels.Index(c.t), numpy.Object, mapped(f.Columns, func(c *Column) vm.Value { return c.Dtype() }), vm.None)

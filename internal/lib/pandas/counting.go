@@ -79,7 +79,13 @@ func (m *members) counting() {
 	})
 	m.onFrame("value_counts", "subset=, normalize=, sort=, ascending=", SeriesType, countRows)
 	add(&m.seriesGroupBy, "value_counts", "normalize=, *, ascending=", nil, countInGroups)
-	m.onSeries("unique", "", nil, func(c call, s *Series) vm.Value { return distinct(c.t, s).array(c.t) })
+	m.onSeries("unique", "", nil, func(c call, s *Series) vm.Value {
+		values := distinct(c.t, s).array(c.t)
+		if isNumeric(s.Values.Dtype()) {
+			return vm.CallMethod(c.t, values, "copy") // unlike .values, it may be changed
+		}
+		return values
+	})
 	m.onSeries("mode", "", SeriesType, mode)
 	m.onSeries("is_unique", property, vm.BoolType, func(c call, s *Series) vm.Value {
 		return vm.Bool(count(c.t, valueCounts(c.t, s, false).rows()) == count(c.t, s.rows()))

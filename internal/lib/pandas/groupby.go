@@ -13,6 +13,7 @@ import (
 type groups struct {
 	*engine.Grouping
 	input *engine.Rows
+	by    []*engine.Expr
 	// index has a row for each group, on which the grouping's columns are valid.
 	index *Index
 }
@@ -20,7 +21,7 @@ type groups struct {
 // divide groups rows, in the order of the keys or else of their first appearance.
 func divide(t *vm.Thread, rows *engine.Rows, keys []*Column, names []vm.Value, dropna, sorted bool) *groups {
 	by := keysOf(t, rows, keys)
-	g := &groups{Grouping: rows.GroupBy(by...), input: rows}
+	g := &groups{Grouping: rows.GroupBy(by...), input: rows, by: by}
 	g.index = &Index{Rows: g.Rows(), Names: names, unique: true, grouped: true}
 	for i, key := range keys {
 		level := g.Key(i)

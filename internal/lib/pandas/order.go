@@ -61,7 +61,7 @@ func (s *Series) sortedByValue(t *vm.Thread, ascending bool) *Series {
 // extremes is nlargest or nsmallest.
 func extremes(c call, x table, name string) vm.Value {
 	t, ix, by := c.t, x.index(), x.columns()
-	c.choice("keep", "first")
+	keep := c.choice("keep", "first", "all")
 	var labels []vm.Value
 	if f, ok := x.(*DataFrame); ok {
 		labels = listed(t, c.raw("columns"))
@@ -79,10 +79,22 @@ func extremes(c call, x table, name string) vm.Value {
 		}
 		keys[i] = engine.SortKey{Expr: key.key(t, ix.Rows), Descending: name == "nlargest"}
 	}
-	if len(keys) == 0 {
+	if len(keys) == 0 || keep == "all" && len(keys) > 1 {
 		c.unsupported("columns")
 	}
-	return onRows(x, ix.on(ix.Rows.Sort(keys...).Slice(0, int64(max(c.integer("n", 5), 0)))))
+	n := int64(max(c.integer("n", 5), 0))
+	if keep == "all" && n > 0 {
+		last := firstRow(t, ix.Rows.Sort(keys...).Slice(n-1, n), NewColumn(by[0].Dtype(), keys[0].Expr))
+		if last == nil || last[0].Null {
+			t.Abstain("keep='all' is not supported with fewer than n values")
+		}
+		within := engine.LessEqual
+		if keys[0].Descending {
+			within = engine.GreaterEqual
+		}
+		return onRows(x, ix.on(ix.Rows.Filter(engine.Compare(within, keys[0].Expr, literal(t, last[0]))).Sort(keys...)))
+	}
+	return onRows(x, ix.on(ix.Rows.Sort(keys...).Slice(0, n)))
 }
 
 // monotonic reports whether no value is missing or goes against the direction.

@@ -101,24 +101,39 @@ func (c call) targets(first string) (index, columns vm.Value) {
 	return index, columns
 }
 
+// dropped is the rows that have none of some labels, which must all occur unless it is lenient.
+func (ix *Index) dropped(t *vm.Thread, labels vm.Value, lenient bool) *Index {
+	if !isList(labels) {
+		labels = vm.NewList(labels)
+	}
+	level, given := ix.level(t), distinct(t, sequence(t, labels))
+	if (given.Values.Dtype() == numpy.Bool) != (level.Dtype() == numpy.Bool) || given.Values.Dtype() == numpy.Object && !isEmpty(t, given) {
+		t.Abstain("dropping labels of dtype %s from an index of dtype %s is not supported", given.Values.Dtype(), level.Dtype())
+	}
+	mask := isIn(t, ix.Rows, level, given).Expr
+	if found := ix.filter(mask); !lenient && count(t, found.Rows.GroupBy(found.keys(t)...).Rows()) < count(t, given.rows()) {
+		t.RaiseInexact(vm.KeyError, "some of the labels were not found in the axis")
+	}
+	rest := ix.filter(engine.Not(mask))
+	if span := rest.span; span != nil {
+		// What pandas makes of evenly spaced leftovers depends on the order of the labels.
+		rest.span = func(t *vm.Thread) (vm.Range, bool) {
+			r, ok := span(t)
+			if whole, _ := ix.Range(t); ok && (r.Step != whole.Step || r.Len() < max(whole.Len()-1, 2)) {
+				t.AbstainHint("call reset_index(drop=True) first", "the type of the labels that remain after this drop is not known")
+			}
+			return r, ok
+		}
+	}
+	return rest
+}
+
 func drop(c call, x table) vm.Value {
 	t, result := c.t, x
 	index, columns := c.targets("labels")
 	lenient := c.choice("errors", "raise", "ignore") == "ignore"
 	if index != nil {
-		ix, labels := x.index(), vm.NewList(listed(t, index)...)
-		level := ix.level(t)
-		absent := slices.DeleteFunc(slices.Clone(labels.Items), func(label vm.Value) bool {
-			_, fits := keyOf(t, level.Dtype(), label)
-			return fits || lenient && !isNumeric(dtypeOf(label))
-		})
-		mask := isIn(t, ix.Rows, level, labels).Expr
-		if found := ix.filter(mask); !lenient && count(t, found.Rows.GroupBy(found.keys(t)...).Rows()) < int64(vm.NewSet(t, labels).Len()) {
-			t.RaiseInexact(vm.KeyError, "%s not found in axis", vm.Repr(t, labels))
-		} else if len(absent) > 0 {
-			c.unsupported("labels")
-		}
-		result = onRows(x, ix.filter(engine.Not(mask)))
+		result = onRows(x, x.index().dropped(t, index, lenient))
 	}
 	if f, ok := result.(*DataFrame); ok && columns != nil {
 		labels := listed(t, columns)

@@ -75,8 +75,8 @@ func (m *members) running() {
 	m.transform("shift", "periods=", func(c call, x table) vm.Value { return shift(c, x) })
 	m.transform("diff", "periods=", func(c call, x table) vm.Value {
 		for _, values := range x.columns() {
-			// pandas subtracts integers before it converts them, which floats can follow only up to 2**52.
-			if values.Dtype() == numpy.Int64 && anyTrue(c.t, x.index().Rows, engine.Map("huge", values.Expr, func(x int64) bool { return x > 1<<52 || x < -1<<52 })) {
+			// pandas subtracts integers before it converts them.
+			if values.Dtype() == numpy.Int64 && anyTrue(c.t, x.index().Rows, beyondFloats(values.Expr)) {
 				c.t.Abstain("diff is not supported on integers this large")
 			}
 		}
