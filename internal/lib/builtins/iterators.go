@@ -138,7 +138,7 @@ func filter(t *vm.Thread, a vm.Args) vm.Value {
 	source := vm.Iter(t, a.At[1])
 	return iterator(func() vm.Value {
 		for v := source.Next(t); v != nil; v = source.Next(t) {
-			if t.Tick(); vm.Truth(t, keyOf(t, a.At[0], v)) {
+			if t.Tick(); vm.Truth(t, KeyOf(t, a.At[0], v)) {
 				return v
 			}
 		}

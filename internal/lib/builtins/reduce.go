@@ -14,13 +14,13 @@ func reducers() []vm.Member {
 			return vm.NewList(Sorted(t, a.At[0], a.At[1], flag(t, a.At[2]))...)
 		}),
 		extreme("min", vm.Lt), extreme("max", vm.Gt),
-		opaque("sum", "iterable, /, start=", nil, sum),
+		opaque("sum", "iterable, /, start=", nil, func(t *vm.Thread, a vm.Args) vm.Value { return Sum(t, a.At[0], a.Or(1, vm.Int(0))) }),
 		quantifier("any", true), quantifier("all", false),
 	}
 }
 
-// keyOf applies a key function, which may be absent or None.
-func keyOf(t *vm.Thread, key, v vm.Value) vm.Value {
+// KeyOf applies a key function, which may be absent or None.
+func KeyOf(t *vm.Thread, key, v vm.Value) vm.Value {
 	if key == nil || key == vm.None {
 		return v
 	}
@@ -57,7 +57,7 @@ func sortItems(t *vm.Thread, items []vm.Value, key vm.Value, reverse, distinct b
 	t.Reserve(vm.ValueSize.Times(3 * int64(len(items))))
 	pairs := make([]keyed, len(items))
 	for i, item := range items {
-		pairs[i] = keyed{keyOf(t, key, item), item}
+		pairs[i] = keyed{KeyOf(t, key, item), item}
 	}
 	if reverse {
 		slices.Reverse(pairs)
@@ -112,7 +112,7 @@ func Extreme(t *vm.Thread, iterable, key vm.Value, better vm.Op) vm.Value {
 	var best keyed
 	anyOrder, tied := vm.IsUnordered(iterable), false
 	for item := range vm.IterateUnordered(t, iterable) {
-		switch k := keyOf(t, key, item); {
+		switch k := KeyOf(t, key, item); {
 		case best.item == nil || vm.Holds(t, better, k, best.key):
 			best, tied = keyed{k, item}, false
 		case anyOrder && !vm.Holds(t, better, best.key, k) && !sameText(item, best.item):
@@ -142,19 +142,18 @@ func quantifier(name string, decisive bool) vm.Member {
 	})
 }
 
-// sum has CPython's three phases: machine integers, then compensated floats,
+// Sum has CPython's three phases: machine integers, then compensated floats,
 // then plain addition. It never goes back to an earlier one.
-func sum(t *vm.Thread, a vm.Args) vm.Value {
-	total := a.Or(1, vm.Int(0))
+func Sum(t *vm.Thread, iterable, total vm.Value) vm.Value {
 	switch vm.Plain(total).(type) {
 	case vm.Str:
 		t.Raise(vm.TypeError, "sum() can't sum strings [use ''.join(seq) instead]")
 	case vm.Bytes:
 		t.Raise(vm.TypeError, "sum() can't sum bytes [use b''.join(seq) instead]")
 	}
-	anyOrder := vm.IsUnordered(a.At[0])
-	inAnyOrder(t, a.At[0], func() {
-		source := vm.IterUnordered(t, a.At[0])
+	anyOrder := vm.IsUnordered(iterable)
+	inAnyOrder(t, iterable, func() {
+		source := vm.IterUnordered(t, iterable)
 		next := func() vm.Value {
 			t.Tick()
 			return source.Next(t)

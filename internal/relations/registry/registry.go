@@ -5,13 +5,21 @@ import (
 	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
+	"github.com/skilleffect/skilleffect/internal/lib/collections"
+	"github.com/skilleffect/skilleffect/internal/lib/functools"
 	"github.com/skilleffect/skilleffect/internal/lib/glob"
+	"github.com/skilleffect/skilleffect/internal/lib/heapq"
+	"github.com/skilleffect/skilleffect/internal/lib/itertools"
 	"github.com/skilleffect/skilleffect/internal/lib/json"
 	"github.com/skilleffect/skilleffect/internal/lib/math"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/lib/operator"
 	"github.com/skilleffect/skilleffect/internal/lib/os"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
+	"github.com/skilleffect/skilleffect/internal/lib/re"
+	"github.com/skilleffect/skilleffect/internal/lib/statistics"
+	"github.com/skilleffect/skilleffect/internal/lib/stringmod"
 	"github.com/skilleffect/skilleffect/internal/lib/sys"
 	"github.com/skilleffect/skilleffect/internal/lib/typing"
 	"github.com/skilleffect/skilleffect/internal/lib/warnings"
@@ -36,13 +44,21 @@ var library = sync.OnceValue(func() *vm.Library {
 	vocabularies := []vm.Vocabulary{
 		builtins.Vocabulary(),
 		vm.ClassVocabulary(),
+		collections.Vocabulary(),
+		functools.Vocabulary(),
 		glob.Vocabulary(),
+		heapq.Vocabulary(),
+		itertools.Vocabulary(),
 		json.Vocabulary(),
 		math.Vocabulary(),
 		numpy.Vocabulary(),
+		operator.Vocabulary(),
 		os.Vocabulary(),
 		pandas.Vocabulary(),
 		pathlib.Vocabulary(),
+		re.Vocabulary(),
+		statistics.Vocabulary(),
+		stringmod.Vocabulary(),
 		sys.Vocabulary(),
 		typing.Vocabulary(),
 		warnings.Vocabulary(),
