@@ -29,6 +29,8 @@ func constructor(class *vm.Type, params string, f call) *vm.Member {
 func Vocabulary() vm.Vocabulary {
 	classes := slices.Concat(numberClasses(), sequenceClasses(), dictClasses(), setClasses(), []vm.Class{
 		strClass(), bytesClass(), unorderedListClass(), textWriterClass(),
+		ExceptionClass(vm.SystemExit, "code"), ExceptionClass(vm.OSError, "errno", "strerror", "filename"),
+		ExceptionClass(vm.UnicodeDecodeError, "reason", "start"),
 		{Type: vm.TypeType, New: constructor(vm.TypeType, "object, /", func(_ *vm.Thread, a vm.Args) vm.Value { return classOf(a.At[0]) })},
 	})
 	members := slices.Concat(objectFunctions(), numberFunctions(), iteratorFunctions(), reducers())

@@ -39,7 +39,7 @@ func Vocabulary() vm.Vocabulary {
 			}},
 		}},
 		{Name: "json.decoder", Members: []vm.Member{decodeError}},
-	}}
+	}, Classes: []vm.Class{builtins.ExceptionClass(DecodeError, "msg", "doc", "pos", "lineno", "colno")}}
 }
 
 // optional returns parameter i, or nil if it was left out or is None.
