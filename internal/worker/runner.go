@@ -20,6 +20,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
+	_ "github.com/skilleffect/skilleffect/internal/vmproc/entry" // a program that starts VM processes must be one too
 	"github.com/skilleffect/skilleffect/internal/vmproc/wire"
 )
 
@@ -60,6 +61,9 @@ type Runner struct {
 	// ScratchQuota is the disk space that one job may spill to. It defaults to DefaultScratchQuota.
 	ScratchQuota mem.Bytes
 
+	// process is the name to start in place of the VM's, for tests.
+	process string
+
 	mu     sync.Mutex
 	spares []chan started
 }
@@ -69,6 +73,10 @@ type started struct {
 	err     error
 }
 
+func (r *Runner) start() (*sandbox.Process, error) {
+	return r.Host.Start(cmp.Or(r.process, wire.ProcessName))
+}
+
 // Prestart starts a VM process in the background for a later Run to use.
 func (r *Runner) Prestart() {
 	spare := make(chan started, 1)
@@ -76,7 +84,7 @@ func (r *Runner) Prestart() {
 	r.spares = append(r.spares, spare)
 	r.mu.Unlock()
 	go func() {
-		process, err := r.Host.Start(wire.ProcessName)
+		process, err := r.start()
 		spare <- started{process, err}
 	}()
 }
@@ -85,7 +93,7 @@ func (r *Runner) takeProcess() (*sandbox.Process, error) {
 	r.mu.Lock()
 	if len(r.spares) == 0 {
 		r.mu.Unlock()
-		return r.Host.Start(wire.ProcessName)
+		return r.start()
 	}
 	spare := r.spares[0]
 	r.spares = r.spares[1:]
