@@ -44,10 +44,10 @@ func (h *Head) Place() Place { return h.at }
 // Invalid returns the first encoding error so far, for the Bytes encoding, which does not stop at one.
 func (h *Head) Invalid() error { return h.splitter.invalid }
 
-// Next returns the fields of the next record, or false at the end of the input.
-func (h *Head) Next() ([]string, bool, error) {
+// Next returns the fields of the next record, or false if none starts before the offset reach.
+func (h *Head) Next(reach int64) ([]string, bool, error) {
 	s, m := h.splitter, &h.splitter.machine
-	for !s.finished(h.at) {
+	for !s.finished(h.at) && h.at.Offset < reach {
 		if h.at.Offset-s.base > int64(s.sizes.piece) {
 			if err := s.seek(h.at.Offset &^ (page - 1)); err != nil {
 				return nil, false, err

@@ -63,6 +63,9 @@ func (r *read) frame(t *vm.Thread) vm.Value {
 			names[level] = vm.None
 		}
 	}
+	if len(levels) == 1 && r.schema.Exact && r.schema.Account.Rows == 2 && r.schema.Kinds[r.index[0]] == csv.Int {
+		r.checkRange(t, rows, exprs[r.index[0]])
+	}
 	if len(levels) == 0 {
 		return pandas.NewFrame(rows, labels, columns)
 	}
@@ -149,6 +152,15 @@ func (r *read) checkLevel(t *vm.Thread, i int, c *pandas.Column) {
 	}
 	if !same {
 		t.AbstainHint("leave out index_col=, and call set_index after reading", "the index of %s is not supported with this type or these arguments", r.path)
+	}
+}
+
+// checkRange abstains on an index of two integers so large that the range pandas makes of them may overflow.
+func (r *read) checkRange(t *vm.Thread, rows *engine.Rows, level *engine.Expr) {
+	labels, err := rows.Collect(level)
+	t.Check(err)
+	if slices.ContainsFunc(labels[0], func(s column.Scalar) bool { return s.Int > 1<<61 || s.Int < -1<<61 }) {
+		t.AbstainHint("read the column as text", "the index of %s is too large for the range that pandas makes of it", r.path)
 	}
 }
 

@@ -29,7 +29,8 @@ func (o *options) dialect() csv.Dialect {
 	return d
 }
 
-func readHeading(a *arena.Arena, in *csv.Input, o *options, window mem.Bytes) (h heading, err error) {
+// readHeading takes the text to end at the offset reach.
+func readHeading(a *arena.Arena, in *csv.Input, o *options, window mem.Bytes, reach int64) (h heading, err error) {
 	dialect := o.dialect()
 	head, err := csv.OpenHead(a, in, &dialect, window)
 	if err != nil {
@@ -39,7 +40,7 @@ func readHeading(a *arena.Arena, in *csv.Input, o *options, window mem.Bytes) (h
 	defer func() { h.until = head.Place() }()
 	for records := range o.Header + 1 {
 		var ok bool
-		if h.header, ok, err = head.Next(); err != nil {
+		if h.header, ok, err = head.Next(reach); err != nil {
 			return h, err
 		} else if !ok && records > 0 {
 			return h, vm.NewException(parserError, "Passed header=%d but only %d lines in file", o.Header, records)
@@ -49,7 +50,7 @@ func readHeading(a *arena.Arena, in *csv.Input, o *options, window mem.Bytes) (h
 	}
 	h.start = head.Place()
 	invalid := head.Invalid()
-	if h.first, _, err = head.Next(); err != nil {
+	if h.first, _, err = head.Next(reach); err != nil {
 		return h, err
 	}
 	return h, invalid

@@ -58,7 +58,7 @@ func (r *read) doubt(t *vm.Thread) {
 func (r *read) open(t *vm.Thread) (err error) {
 	known := r.known
 	config, a, input := t.Program().Config, t.Engine().Arena(), r.file.input(r.options)
-	if r.heading, err = readHeading(a, &input, r.options, config.Window); err == nil {
+	if r.heading, err = readHeading(a, &input, r.options, config.Window, csv.Unlimited); err == nil {
 		err = r.plan(input)
 	}
 	if err != nil {
@@ -126,6 +126,8 @@ func (r *read) plan(input csv.Input) (err error) {
 		if !ok {
 			if dtype, ok = lookup(dtypes, f.original, f.at); !ok {
 				dtype = o.Dtype
+			} else if dtype == "object" {
+				dtype = "str" // the frame infers it again, unless it finds the column by name
 			}
 		}
 		if c.Declared = declaredKind(dtype); slices.Contains(r.dates, i) {

@@ -53,7 +53,7 @@ type facts struct {
 	Columns []string `json:"columns,omitempty"`
 }
 
-// factsWindow bounds the header that the checker reads. The names in a longer one are left to the VM.
+// factsWindow bounds the header that the checker reads, and how far into the text it starts.
 const factsWindow = mem.MiB
 
 // Facts implements relations.Relation. It reads only the header: a sample of
@@ -72,12 +72,10 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	defer source.release()
 	input := source.input(&o)
 	f := facts{Size: input.Size}
-	// Skipping far into a file is no bounded sample.
-	input.Size = min(input.Size, 4*int64(factsWindow))
 	memory := arena.New(input.Bound(factsWindow, 1))
 	defer memory.Close()
 	// What is wrong with the heading is the VM's to raise, at the right line.
-	h, _ := readHeading(memory, &input, &o, factsWindow)
+	h, _ := readHeading(memory, &input, &o, factsWindow, int64(factsWindow))
 	for _, n := range headerNames(h.header) {
 		f.Columns = append(f.Columns, n.Text)
 	}
