@@ -150,5 +150,7 @@ func (c *compiler) generatorExp(n *syntax.GeneratorExp) expression {
 	var element expression
 	t, clauses := c.t, c.comprehension(n.Scope, "<genexpr>", n.Generators, func() { element = c.expr(n.Elt) })
 	clauses.code.lazy = true
-	return func(f *frame) Value { return &generator{loop: clauses.begin(t, f, false), element: element} }
+	return func(f *frame) Value {
+		return &generator{loop: clauses.begin(t, f, false), element: element, bornAt: t.unorderedDepth}
+	}
 }

@@ -20,6 +20,8 @@ type generator struct {
 	coroutine *coroutine
 	// running stays set after an exception.
 	running bool
+	// bornAt is the thread's unorderedDepth when it was made.
+	bornAt int
 }
 
 func (*generator) Type() *Type { return GeneratorType }
@@ -78,7 +80,7 @@ type abandoned struct{}
 
 func (t *Thread) newGenerator(c *code, f *frame) *generator {
 	f.coroutine = &coroutine{code: c, frame: f, result: None}
-	return &generator{coroutine: f.coroutine}
+	return &generator{coroutine: f.coroutine, bornAt: t.unorderedDepth}
 }
 
 func (co *coroutine) start(t *Thread, owner *generator) {

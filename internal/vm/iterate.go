@@ -22,6 +22,9 @@ func IsIterable(v Value) bool {
 
 // Iter is iter(v).
 func Iter(t *Thread, v Value) Iterator {
+	if t.unorderedDepth > 0 {
+		t.mustNotBeShared(v)
+	}
 	switch v := v.(type) {
 	case *List:
 		return &listIterator{list: v}

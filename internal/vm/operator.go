@@ -225,7 +225,7 @@ func combine(t *Thread, op Op, x, y Value) Value {
 		return NewSet(t, x).Combine(t, op, NewSet(t, y))
 	}
 	if op == Or && isTypeHint(x) && isTypeHint(y) && (x != None || y != None) {
-		return typeHint{}
+		return union(x, y)
 	}
 	return nil
 }
@@ -268,27 +268,4 @@ func InPlace(t *Thread, op Op, x, y Value) Value {
 		}
 	}
 	return binary(t, op, x, y, true)
-}
-
-// typeHint is a value such as list[int] or str | None, which only annotations use.
-type typeHint struct{}
-
-var typeHintType = &Type{Name: "type hint"}
-
-// TypeHint stands for every name of the typing module.
-var TypeHint Value = typeHint{}
-
-func (typeHint) Type() *Type { return typeHintType }
-
-func (typeHint) GetItem(*Thread, Value) Value { return typeHint{} }
-
-func isTypeHint(v Value) bool { return v == None || v.Type() == TypeType || v.Type() == typeHintType }
-
-func subscriptClass(t *Thread, class *Type) Value {
-	generic := class.Module == "collections" ||
-		slices.Contains([]*Type{ListType, DictType, TupleType, SetType, FrozenSetType, TypeType}, class)
-	if !generic {
-		t.Abstain("%s[...] is not supported", class)
-	}
-	return typeHint{}
 }

@@ -66,6 +66,16 @@ func (g *generator) IterUnordered(*Thread) Iterator {
 	return &taken
 }
 
+// mustNotBeShared abstains on an iterator that the elements of a set could take turns at.
+func (t *Thread) mustNotBeShared(v Value) {
+	if g, ok := v.(*generator); ok && g.bornAt == t.unorderedDepth {
+		return
+	}
+	if _, ok := v.(Iterator); ok {
+		t.Effect()
+	}
+}
+
 // mustBeCalm abstains on a call that may change something, while a set's order is at stake.
 func (b *Builtin) mustBeCalm(t *Thread) {
 	switch {

@@ -63,6 +63,9 @@ func isInstance(t *vm.Thread, v, classes vm.Value) bool {
 	if vm.IsCore(classes) {
 		t.Raise(vm.TypeError, "isinstance() arg 2 must be a type, a tuple of types, or a union")
 	}
+	if union := vm.UnionClasses(classes); len(union) > 1 {
+		return isInstance(t, v, union)
+	}
 	panic(t.AbstainHint("pass a class or a tuple of classes", "isinstance() is not supported with this second argument"))
 }
 
