@@ -59,6 +59,9 @@ type Client struct {
 	HTTP *http.Client
 }
 
+// ErrNotText is returned for a proposal that JSON cannot carry.
+var ErrNotText = errors.New("a source, argument or file name is not UTF-8")
+
 // Error is a request that the server refused.
 type Error struct {
 	Status  int
@@ -143,7 +146,7 @@ func (c *Client) Submit(ctx context.Context, id string, proposal Proposal, wait 
 	}
 	for _, text := range texts {
 		if !utf8.ValidString(text) { // JSON would carry other text in its place
-			return nil, fmt.Errorf("%.60q is not UTF-8", text)
+			return nil, fmt.Errorf("%w: %.60q", ErrNotText, text)
 		}
 	}
 	return c.verdict(ctx, http.MethodPut, id, "", wait, proposal)

@@ -10,15 +10,10 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/skilleffect/skilleffect/internal/digest"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/store"
 )
-
-// parallelStats bounds the store requests of one call.
-const parallelStats = 16
 
 func (c call) digest() (string, error) {
 	digest := c.PathValue("digest")
@@ -30,25 +25,12 @@ func (c call) digest() (string, error) {
 
 // missing returns the digests that a tenant has not uploaded, each once.
 func (g *Gateway) missing(ctx context.Context, tenant string, digests []string) ([]string, error) {
+	sizes, err := store.InputSizes(ctx, g.Store, tenant, digests)
 	slices.Sort(digests)
-	digests = slices.Compact(digests)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(parallelStats)
-	for i, digest := range digests {
-		group.Go(func() error {
-			_, err := g.Store.Stat(ctx, store.InputKey(tenant, digest))
-			if err == nil {
-				digests[i] = ""
-			} else if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(digests, func(digest string) bool { return digest == "" }), nil
+	return slices.DeleteFunc(slices.Compact(digests), func(sum string) bool {
+		_, present := sizes[sum]
+		return present
+	}), err
 }
 
 func (g *Gateway) listMissing(c call) error {

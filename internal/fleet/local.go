@@ -1,0 +1,144 @@
+package fleet
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// The variables that name a server and its token.
+const (
+	ServerVariable = "SKILLEFFECT_SERVER"
+	TokenVariable  = "SKILLEFFECT_TOKEN"
+)
+
+// Endpoint is how to reach a server.
+type Endpoint struct {
+	Version int    `json:"version"`
+	Server  string `json:"server"`
+	Token   string `json:"token,omitempty"`
+}
+
+// StateDir is where this user's servers keep their data by default, and say where they listen.
+func StateDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return filepath.Join(dir, "skilleffect"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state", "skilleffect"), err
+}
+
+// environmentToken ignores the line end that a token read from a file brings with it.
+func environmentToken() string { return strings.TrimSpace(os.Getenv(TokenVariable)) }
+
+// ownToken returns the token kept in dir, making one the first time. It
+// outlasts the server so that a waiting client survives a restart.
+func ownToken(dir string) (string, error) {
+	path := filepath.Join(dir, "token")
+	kept, err := os.ReadFile(path)
+	if token := strings.TrimSpace(string(kept)); token != "" {
+		return token, nil
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	token := job.NewID()
+	return token, os.WriteFile(path, []byte(token+"\n"), 0o600)
+}
+
+// lock opens a file and holds it until it is closed, or the process dies.
+func lock(path string) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return file, nil
+}
+
+// advertise lets this user's clients find a server until withdraw is called.
+// The lock shows that it lives: the port of a dead one may be anybody's.
+func advertise(address *net.TCPAddr, token string) (withdraw func(), err error) {
+	state, err := StateDir()
+	if err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(state, "servers")
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	reach := *address
+	if reach.IP.IsUnspecified() {
+		reach.IP = net.IPv4(127, 0, 0, 1)
+	}
+	path := filepath.Join(dir, url.QueryEscape(reach.String())+".json")
+	file, err := lock(path + ".new")
+	if err != nil {
+		return nil, err
+	}
+	err = json.NewEncoder(file).Encode(Endpoint{job.Version, "http://" + reach.String(), token})
+	if err = cmp.Or(err, os.Rename(file.Name(), path)); err != nil {
+		file.Close()
+		return nil, err
+	}
+	return func() {
+		os.Remove(path)
+		file.Close()
+	}, nil
+}
+
+// advertised reads the file of a server that is alive.
+func advertised(path string) (endpoint Endpoint, started time.Time, alive bool) {
+	file, err := os.Open(path)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !errors.Is(unix.Flock(int(file.Fd()), unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK) {
+		return
+	}
+	err = json.NewDecoder(file).Decode(&endpoint)
+	return endpoint, info.ModTime(), err == nil && endpoint.Version == job.Version
+}
+
+// FindServer returns the server and token that the environment names. What it
+// leaves out comes from this user's newest local server at that address, so a
+// local token is never sent anywhere else.
+func FindServer() (Endpoint, error) {
+	given := Endpoint{Server: strings.TrimRight(strings.TrimSpace(os.Getenv(ServerVariable)), "/"), Token: environmentToken()}
+	found := given
+	if state, err := StateDir(); err == nil && (given.Server == "" || given.Token == "") {
+		wanted := strings.Replace(given.Server, "//localhost:", "//127.0.0.1:", 1)
+		dir := filepath.Join(state, "servers")
+		entries, _ := os.ReadDir(dir) // no server has ever run
+		var newest time.Time
+		for _, entry := range entries {
+			local, started, alive := advertised(filepath.Join(dir, entry.Name()))
+			if alive && started.After(newest) && cmp.Or(wanted, local.Server) == local.Server {
+				found, newest = Endpoint{Server: local.Server, Token: cmp.Or(given.Token, local.Token)}, started
+			}
+		}
+	}
+	switch {
+	case found.Server == "":
+		return found, fmt.Errorf("no server is running here; start one with `skilleffect serve`, or set %s and %s", ServerVariable, TokenVariable)
+	case found.Token == "":
+		return found, fmt.Errorf("set %s to the token of the server", TokenVariable)
+	}
+	return found, nil
+}

@@ -1,0 +1,232 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/skilleffect/skilleffect/internal/checker"
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/ledger"
+	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/queue"
+	"github.com/skilleffect/skilleffect/internal/store"
+	"github.com/skilleffect/skilleffect/internal/telemetry"
+)
+
+// maxLosses is how many attempts a job may lose to a dead worker or VM. The job may be their cause.
+const maxLosses = 3
+
+// Service runs the admitted jobs of a fleet.
+type Service struct {
+	Queue  *queue.Queue
+	Ledger *ledger.Ledger
+	Store  store.Store
+	Cache  *store.Cache
+	Runner *Runner
+	// Checker plans a job's next attempt after a shortage.
+	Checker *checker.Checker
+	// Check checks a job again that was checked for another platform.
+	Check func(ctx context.Context, tenant string, proposal *job.Proposal) (*job.Record, error)
+
+	Slots   int
+	Memory  mem.Bytes
+	Timeout time.Duration
+
+	host ledger.Host
+}
+
+// Serve runs jobs until ctx ends, and finishes those in hand.
+func (s *Service) Serve(ctx context.Context) error {
+	s.host = ledger.Host{Worker: job.NewID(), Slots: s.Slots, Bytes: s.Memory}
+	for range s.Slots {
+		s.Runner.Prestart()
+	}
+	ctx, stop := context.WithCancel(ctx)
+	withdrawn := make(chan struct{})
+	go func() {
+		defer close(withdrawn)
+		s.offer(ctx)
+	}()
+	err := s.Queue.ConsumeAdmitted(ctx, s.Slots, s.work)
+	stop()
+	<-withdrawn
+	return errors.Join(err, s.Runner.Close())
+}
+
+// offer keeps this worker's slots in the ledger until ctx ends.
+func (s *Service) offer(ctx context.Context) {
+	tick := time.NewTicker(s.Ledger.Term() / 5)
+	defer tick.Stop()
+	for lasting := context.WithoutCancel(ctx); ; {
+		if err := s.Ledger.Offer(lasting, s.host); err != nil {
+			slog.Warn("cannot offer this worker's slots", "error", err)
+		}
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			_ = s.Ledger.Offer(lasting, ledger.Host{Worker: s.host.Worker}) // else the offer expires
+			return
+		}
+	}
+}
+
+// work claims an order's lease and sees the attempt through.
+func (s *Service) work(ctx context.Context, order *job.Order) error {
+	digest, err := order.Record.IR.Digest()
+	if err != nil || order.Lease == nil {
+		return job.Declinef(job.Failed, job.CodeInternal, "the job reached a worker with no lease or no valid plan")
+	}
+	wanted, stop, err := s.Queue.UntilDecided(ctx, order.Job.Ref)
+	if errors.Is(err, queue.ErrDecided) {
+		return s.Ledger.Release(ctx, *order.Lease)
+	} else if err != nil {
+		return err
+	}
+	defer stop()
+
+	claimed := time.Now()
+	switch err := s.Ledger.Claim(ctx, *order.Lease, s.host, digest, order.Record.Bound); {
+	case errors.Is(err, ledger.ErrTaken), errors.Is(err, ledger.ErrNoRoom):
+		return queue.ErrLater
+	case errors.Is(err, ledger.ErrLost):
+		return s.giveBack(ctx, order)
+	case errors.Is(err, ledger.ErrAbandoned):
+		return s.retry(ctx, order, "its worker died or was cut off")
+	case errors.Is(err, ledger.ErrConflict):
+		return job.Declinef(job.Rejected, job.CodeRecordMismatch, "the job is not the one that its lease names")
+	case err != nil:
+		return err
+	}
+	held, release := s.Ledger.Hold(wanted, *order.Lease, claimed)
+	defer release()
+	if order.Record.Platform != s.Runner.Platform {
+		return s.recheck(ctx, order)
+	}
+	return s.execute(ctx, held, order, digest)
+}
+
+// execute runs an order while its lease is held, and passes it to the stage that comes next.
+func (s *Service) execute(ctx, held context.Context, order *job.Order, digest string) error {
+	_, span := telemetry.Start(ctx, "execute", order.Job.Ref)
+	execution, staging := s.Runner.Run(held, Task{
+		Record: &order.Record, IRDigest: digest, Timeout: s.Timeout, Inputs: storedInputs{s.Cache, order.Job.Tenant},
+	})
+	span.End(nil)
+	defer s.Runner.Prestart() // after the result is on its way
+	defer staging.Close()
+
+	result := execution.Result
+	switch {
+	case errors.Is(context.Cause(held), queue.ErrDecided):
+		return s.Ledger.Release(ctx, *order.Lease)
+	case result.Outcome == job.Cancelled:
+		return s.retry(ctx, order, "its lease could not be renewed")
+	case result.Shortage != nil:
+		larger, err := s.Checker.Enlarge(&order.Record, *result.Shortage, order.Cap)
+		if err == nil {
+			order.Record, order.Misses = *larger, append(order.Misses, execution.Usage)
+			return s.giveBack(ctx, order)
+		}
+		if decline, ok := errors.AsType[*job.Decline](err); ok {
+			execution.Result = job.Result{Outcome: decline.Outcome, Diagnostics: decline.Diagnostics}
+		}
+	case hostFault(execution) && order.Losses+1 < maxLosses:
+		return s.retry(ctx, order, result.Diagnostics[0].Cause)
+	}
+
+	staged := job.Staged{Job: order.Job, Order: order, Execution: &execution}
+	if err := s.stage(ctx, &staged, staging); err != nil {
+		return s.retry(ctx, order, "its outputs could not be staged: "+err.Error())
+	}
+	if err := s.Queue.Stage(ctx, staged); err != nil {
+		return err
+	}
+	_ = s.Ledger.Vacate(ctx, *order.Lease) // the publisher may have released it already
+	return nil
+}
+
+// hostFault reports whether an attempt failed in a way that another might not.
+func hostFault(execution job.Execution) bool {
+	diagnostics := execution.Result.Diagnostics
+	return execution.DecidedBy == job.StageWorker && len(diagnostics) > 0 &&
+		(diagnostics[0].Code == job.CodeInfrastructure || diagnostics[0].Code == job.CodeInternal)
+}
+
+// retry counts a lost attempt, and returns the job to admission unless that was its last.
+func (s *Service) retry(ctx context.Context, order *job.Order, cause string) error {
+	slog.WarnContext(ctx, "an attempt was lost", "job", order.Job.Ref, "cause", cause)
+	if order.Losses++; order.Losses < maxLosses {
+		return s.giveBack(ctx, order)
+	}
+	return s.abandon(ctx, order, job.Declinef(job.Failed, job.CodeInfrastructure, "the job was lost %d times, last because %s", order.Losses, cause))
+}
+
+func (s *Service) giveBack(ctx context.Context, order *job.Order) error {
+	_ = s.Ledger.Release(ctx, *order.Lease) // else it expires
+	return s.Queue.Return(ctx, *order)
+}
+
+func (s *Service) abandon(ctx context.Context, order *job.Order, decline *job.Decline) error {
+	_ = s.Ledger.Release(ctx, *order.Lease) // else it expires
+	return s.Queue.Abandon(ctx, order, job.StageWorker, decline)
+}
+
+// recheck plans an order for this worker's platform, where its bound may differ, so it needs a new lease.
+func (s *Service) recheck(ctx context.Context, order *job.Order) error {
+	program := &order.Record.IR
+	record, err := s.Check(ctx, order.Job.Tenant, &job.Proposal{
+		Version: job.Version, Name: program.Name, Source: program.Source, Args: program.Args, Inputs: program.Inputs, Cap: order.Cap,
+	})
+	if decline, ok := errors.AsType[*job.Decline](err); ok {
+		return s.abandon(ctx, order, decline)
+	} else if err != nil {
+		return s.retry(ctx, order, err.Error())
+	}
+	order.Record = *record
+	return s.giveBack(ctx, order)
+}
+
+// stage puts what a run claims to have written where the publisher can check it.
+func (s *Service) stage(ctx context.Context, staged *job.Staged, staging *Staging) error {
+	result := staged.Execution.Result
+	if result.Outcome != job.Published && result.Outcome != job.Raised {
+		return nil
+	}
+	for _, artifact := range append([]job.Artifact{result.Stdout}, result.Files...) {
+		body, err := staging.Open(artifact)
+		if errors.Is(err, fs.ErrNotExist) || job.ValidateDigest(artifact.Digest) != nil {
+			continue // a false claim, which the postcondition will name
+		} else if err != nil {
+			return err
+		}
+		if artifact.Inline() {
+			staged.Stdout, err = io.ReadAll(io.LimitReader(body, job.MaxInlineStdout+1))
+		} else {
+			err = s.Store.Create(ctx, store.StagedKey(staged.Job.Ref, staged.Order.Attempt, artifact.Digest), body)
+		}
+		body.Close()
+		if err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// storedInputs are a tenant's uploads.
+type storedInputs struct {
+	cache  *store.Cache
+	tenant string
+}
+
+func (s storedInputs) Open(ctx context.Context, input ir.Input) (*os.File, error) {
+	return s.cache.Open(ctx, s.tenant, input.Identity)
+}
+
+// Verify has nothing to do: an object is named by its digest and never replaced.
+func (storedInputs) Verify(ir.Input) error { return nil }
