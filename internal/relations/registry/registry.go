@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/collections"
+	"github.com/skilleffect/skilleffect/internal/lib/datetime"
 	"github.com/skilleffect/skilleffect/internal/lib/functools"
 	"github.com/skilleffect/skilleffect/internal/lib/glob"
 	"github.com/skilleffect/skilleffect/internal/lib/heapq"
@@ -45,6 +46,7 @@ var library = sync.OnceValue(func() *vm.Library {
 		builtins.Vocabulary(),
 		vm.ClassVocabulary(),
 		collections.Vocabulary(),
+		datetime.Vocabulary(),
 		functools.Vocabulary(),
 		glob.Vocabulary(),
 		heapq.Vocabulary(),
