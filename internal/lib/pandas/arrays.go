@@ -149,6 +149,6 @@ func (m *members) arrays() {
 		return x.(numpy.ArrayLike).ToArray(c.t)
 	})
 	add(&m.strings, "tolist", "", vm.ListType, func(c call, a *stringArray) vm.Value { return vm.NewList(vm.Collect(c.t, a)...) })
-	add(&m.strings, "size", property, vm.IntType, func(c call, a *stringArray) vm.Value { return vm.Int(a.Len(c.t)) })
+	add(&m.strings, "size", property, nil, func(c call, a *stringArray) vm.Value { return numpy.NewInt64(int64(a.Len(c.t))) })
 	add(&m.strings, "shape", property, vm.TupleType, func(c call, a *stringArray) vm.Value { return vm.Tuple{vm.Int(a.Len(c.t))} })
 }
