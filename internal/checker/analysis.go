@@ -188,9 +188,10 @@ func (a *analysis) merge(branches ...changes) {
 				values[i] = v
 				a.steps += 1 + len(v.constants)
 			}
-			if merged[symbol] = anything; !a.exhausted() {
-				merged[symbol] = join(values...)
+			if a.steps > maxSteps {
+				return
 			}
+			merged[symbol] = join(values...)
 		}
 	}
 	for symbol, v := range merged {

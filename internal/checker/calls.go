@@ -117,11 +117,8 @@ func (a *analysis) noteSideEffects(n *syntax.Call, args *arguments) {
 			a.mutate(f.Value, value{})
 		}
 	case *syntax.Name:
-		// A program that asks for a kind uses the variable as more than one.
 		if len(n.Args) > 0 && (f.ID == "isinstance" || f.ID == "hasattr" || f.ID == "type") {
-			if name, ok := n.Args[0].(*syntax.Name); ok {
-				a.set(name.Sym, a.variables[name.Sym.Owner()].loosened())
-			}
+			a.loosen(n.Args[0])
 		}
 	}
 }
@@ -195,6 +192,9 @@ func (a *analysis) callBack(args *arguments) {
 
 // invoke checks a call of an audited member, and says what it gives.
 func (a *analysis) invoke(m *vm.Builtin, self *value, args *arguments, sure bool) value {
+	if self == nil && m.Class != nil {
+		return anything // a method taken from its class; the VM checks its receiver
+	}
 	if _, err := args.bind(m); err != nil && !args.spread {
 		if sure || a.noneTakes(m, args) {
 			a.abstain(args.pos, job.CodeUnsupported, "the supported form is "+m.String()+"("+m.Params+")", "%s() %v", m, err)
@@ -228,7 +228,7 @@ func (a *analysis) evaluate(m *vm.Builtin, self *value, args *arguments) (value,
 	}
 	operands := args.all()
 	for _, operand := range operands {
-		if slices.ContainsFunc(operand.constants, isCostly) {
+		if slices.ContainsFunc(operand.constants, hasEffects) {
 			return anything, false
 		}
 	}
@@ -254,15 +254,10 @@ func (a *analysis) evaluate(m *vm.Builtin, self *value, args *arguments) (value,
 	return result, ok
 }
 
-// isCostly finds an argument that could make a pure call long, or make it call something else.
-func isCostly(c vm.Value) bool {
-	switch c := c.(type) {
-	case vm.Range:
-		return c.Len() > maxValues
-	case *vm.Builtin:
-		return c.Effect != vm.Pure
-	}
-	return false
+// hasEffects finds a function that a pure member must not be given to call.
+func hasEffects(c vm.Value) bool {
+	m, ok := c.(*vm.Builtin)
+	return ok && m.Effect != vm.Pure
 }
 
 // passThrough follows elements through the builtins that only rearrange them.
@@ -282,6 +277,14 @@ func (a *analysis) passThrough(m *vm.Builtin, self *value, args *arguments) (val
 	case count == 1 && (name == "builtins.next" || name == "builtins.min" || name == "builtins.max") && !slices.Contains(args.names, "default"):
 		a.callBack(args)
 		return element(0).loosened(), true
+	case name == "builtins.map" && count == 2:
+		var results []value
+		for _, f := range args.positional[0].constants {
+			a.maybe(func() { results = append(results, a.callConstant(f, &arguments{pos: args.pos, positional: []value{element(1)}}, false)) })
+		}
+		if !args.positional[0].varies() {
+			return holding(nil, join(results...)), true
+		}
 	case name == "builtins.enumerate":
 		return tuples(ofKind(vm.IntType), element(0).loosened()), true
 	case name == "builtins.zip":

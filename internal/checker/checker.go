@@ -23,6 +23,8 @@ const (
 	maxTime        = 10 * time.Second
 	maxSteps       = 2_000_000
 	maxValues      = 4096 // constants that one expression may stand for
+	maxNumbers = 256 // the same for numbers, which seldom name files
+	maxSize = 64 << 10 // bytes of one constant
 	maxInputs      = 20_000
 	maxDiagnostics = 50
 )
@@ -60,8 +62,15 @@ func (c *Checker) Resolve(ctx context.Context, proposal *job.Proposal, snapshot 
 }
 
 // derive builds all of the IR but its configuration.
-func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) (ir.Program, error) {
-	program := ir.Program{Version: ir.Version, Name: proposal.Name, Source: proposal.Source, Args: proposal.Args}
+func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) (program ir.Program, err error) {
+	// One program must not take down the service that checks them all.
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = job.Declinef(job.Failed, job.CodeInternal, "checking failed: %v", fault).
+				WithHint("this is a fault in SkillEffect; please report it with the program")
+		}
+	}()
+	program = ir.Program{Version: ir.Version, Name: proposal.Name, Source: proposal.Source, Args: proposal.Args}
 	module, err := syntax.Parse(proposal.Source, syntax.DefaultLimits())
 	if wrong, ok := errors.AsType[*syntax.Error](err); ok {
 		d := job.Diagnostic{Code: job.CodeSyntax, Line: int(wrong.Line), Column: int(wrong.Col), Cause: wrong.Msg}

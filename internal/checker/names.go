@@ -45,7 +45,7 @@ func (a *analysis) importModule(pos syntax.Pos, name string) value {
 	}
 	var names []string
 	for namespace := range a.library.All() {
-		if namespace.Class == nil && namespace.Name != "builtins" && !strings.Contains(namespace.Name, ".") {
+		if namespace.Class == nil && namespace.Name != "builtins" && namespace.Name[0] != '_' && !strings.Contains(namespace.Name, ".") {
 			names = append(names, namespace.Name)
 		}
 	}

@@ -67,6 +67,8 @@ func (a *analysis) statement(stmt syntax.Stmt) {
 		a.block(n.Body)
 	case *syntax.Try:
 		a.try(n)
+	case *syntax.Match:
+		a.match(n)
 	default:
 		syntax.Children(stmt, a.child)
 	}
@@ -154,6 +156,36 @@ func (a *analysis) try(n *syntax.Try) {
 	}
 	a.merge(branches...)
 	a.block(n.Finalbody)
+}
+
+func (a *analysis) match(n *syntax.Match) {
+	// A class pattern asks for a kind, as isinstance does.
+	a.eval(n.Subject)
+	a.loosen(n.Subject)
+	branches := []changes{nil}
+	for _, c := range n.Cases {
+		branches = append(branches, a.branch(func() {
+			syntax.Walk(c.Pattern, func(node syntax.Node) bool {
+				e, isExpr := node.(syntax.Expr)
+				if name, ok := e.(*syntax.Name); ok && name.Ctx == syntax.Store {
+					a.assign(name, anything)
+				} else if isExpr {
+					a.eval(e)
+				}
+				return !isExpr
+			})
+			a.eval(c.Guard)
+			a.block(c.Body)
+		}))
+	}
+	a.merge(branches...)
+}
+
+// loosen notes that the program uses a variable as more than one kind.
+func (a *analysis) loosen(e syntax.Expr) {
+	if name, ok := e.(*syntax.Name); ok {
+		a.set(name.Sym, a.variables[name.Sym.Owner()].loosened())
+	}
 }
 
 func (a *analysis) assign(target syntax.Expr, v value) {

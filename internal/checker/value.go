@@ -124,23 +124,13 @@ func join(values ...value) value {
 // keep turns a computed result into a value. It holds on to small plain data
 // and to names; of a list or an iterator from a library, to the elements only.
 func keep(t *vm.Thread, v vm.Value) value {
-	const maxText = 4096
+	if !fits(v, new(maxSize)) {
+		return ofKind(v.Type())
+	}
 	switch v := v.(type) {
-	case vm.Str:
-		if len(v) > maxText {
-			return ofKind(vm.StrType)
-		}
-	case vm.Tuple:
-		if len(v) > maxValues {
-			return ofKind(vm.TupleType)
-		}
-	case *vm.List:
-		if len(v.Items) > maxValues {
-			return ofKind(vm.ListType)
-		}
 	case *vm.BigInt, vm.Bytes:
 		return ofKind(v.Type())
-	case *vm.Dict, *vm.Slice, vm.Range, vm.Bool, vm.Int, vm.Float, vm.PathLike, *vm.Namespace, *vm.Builtin, *vm.Type:
+	case vm.Str, vm.Tuple, *vm.List, *vm.Dict, *vm.Slice, vm.Range, vm.Bool, vm.Int, vm.Float, vm.PathLike, *vm.Namespace, *vm.Builtin, *vm.Type:
 	default:
 		if v == vm.None {
 			break
@@ -151,6 +141,32 @@ func keep(t *vm.Thread, v vm.Value) value {
 		return ofKind(v.Type()).loosened()
 	}
 	return constant(v)
+}
+
+// fits reports whether v, written out in full, is within a budget of parts and
+// bytes. Any pure operation on such a value is quick.
+func fits(v vm.Value, budget *int) bool {
+	var parts []vm.Value
+	switch v := v.(type) {
+	case vm.Str:
+		*budget -= len(v)
+	case vm.PathLike:
+		*budget -= len(v.FSPath())
+	case vm.Range:
+		*budget -= min(v.Len(), maxSize)
+	case vm.Tuple:
+		parts = v
+	case *vm.List:
+		parts = v.Items
+	case *vm.Slice:
+		parts = []vm.Value{v.Start, v.Stop, v.Step}
+	case *vm.Dict:
+		for key, item := range v.All() {
+			parts = append(parts, key, item)
+		}
+	}
+	*budget -= 4
+	return *budget >= 0 && !slices.ContainsFunc(parts, func(part vm.Value) bool { return !fits(part, budget) })
 }
 
 func elementsOf(t *vm.Thread, iterable vm.Value) value {
@@ -173,6 +189,9 @@ func (a *analysis) fold(operands []value, f func(t *vm.Thread, args []vm.Value) 
 			return anything, false
 		}
 		loose = loose || operand.loose
+	}
+	if count > maxNumbers && !slices.ContainsFunc(operands, func(v value) bool { return !isNumber(v.constants[0]) }) {
+		return anything, false
 	}
 	var results []value
 	if a.steps += count; !a.exhausted() {
@@ -199,6 +218,8 @@ func (a *analysis) fold(operands []value, f func(t *vm.Thread, args []vm.Value) 
 	return result, true
 }
 
+func isNumber(c vm.Value) bool { return c.Type() == vm.IntType || c.Type() == vm.FloatType }
+
 // compute is fold for an operation that gives a VM value. It falls back on otherwise.
 func (a *analysis) compute(otherwise value, operands []value, f func(t *vm.Thread, args []vm.Value) vm.Value) value {
 	if result, ok := a.fold(operands, func(t *vm.Thread, args []vm.Value) value { return keep(t, f(t, args)) }); ok {
@@ -212,7 +233,7 @@ func (a *analysis) elements(v value) value {
 	var parts []value
 	if len(v.constants) > 0 {
 		part, _ := a.fold([]value{{constants: v.constants}}, func(t *vm.Thread, args []vm.Value) value {
-			if r, ok := args[0].(vm.Range); ok && r.Len() > maxValues/4 {
+			if r, ok := args[0].(vm.Range); ok && r.Len() > maxNumbers {
 				return ofKind(vm.IntType)
 			}
 			return elementsOf(t, args[0])
