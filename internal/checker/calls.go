@@ -280,7 +280,9 @@ func (a *analysis) passThrough(m *vm.Builtin, self *value, args *arguments) (val
 	case name == "builtins.map" && count == 2:
 		var results []value
 		for _, f := range args.positional[0].constants {
-			a.maybe(func() { results = append(results, a.callConstant(f, &arguments{pos: args.pos, positional: []value{element(1)}}, false)) })
+			a.maybe(func() {
+				results = append(results, a.callConstant(f, &arguments{pos: args.pos, positional: []value{element(1)}}, false))
+			})
 		}
 		if !args.positional[0].varies() {
 			return holding(nil, join(results...)), true

@@ -22,9 +22,9 @@ import (
 const (
 	maxTime        = 10 * time.Second
 	maxSteps       = 2_000_000
-	maxValues      = 4096 // constants that one expression may stand for
-	maxNumbers = 256 // the same for numbers, which seldom name files
-	maxSize = 64 << 10 // bytes of one constant
+	maxValues      = 4096     // constants that one expression may stand for
+	maxNumbers     = 256      // the same for numbers, which seldom name files
+	maxSize        = 64 << 10 // bytes of one constant
 	maxInputs      = 20_000
 	maxDiagnostics = 50
 )

@@ -174,7 +174,7 @@ func (p *parser) field(x *text) *FormattedValue {
 	field := &FormattedValue{Pos: open.pos, Value: p.yieldOrExpressions()}
 	echoed := p.accept("=")
 	if echoed {
-		x.add(open.pos, withoutComments(p.src[open.offset+1:p.tok.offset]), false, false)
+		x.add(open.pos, withoutComments(p.src[open.offset+1:p.tok.offset]), true, false)
 	}
 	if bang := p.tok; p.accept("!") {
 		if p.tok.offset != bang.offset+1 || p.tok.text != "s" && p.tok.text != "r" && p.tok.text != "a" {

@@ -161,6 +161,7 @@ func (r *resolver) iterable(e Expr) {
 func (r *resolver) comprehension(n Expr, name string, generators []*Comprehension, results ...Expr) *Scope {
 	r.iterable(generators[0].Iter)
 	scope := r.within(ComprehensionScope, name, func() {
+		depth := r.depth
 		for i, g := range generators {
 			r.inIterTarget = true
 			r.node(g.Target)
@@ -170,10 +171,10 @@ func (r *resolver) comprehension(n Expr, name string, generators []*Comprehensio
 			}
 			r.exprs(g.Ifs...)
 			r.table.Coroutine = r.table.Coroutine || g.IsAsync
-			r.depth++ // each clause is a loop inside the one before
+			r.depth += 1 + len(g.Ifs) // each clause runs inside the one before
 		}
 		r.exprs(results...)
-		r.depth -= len(generators)
+		r.depth = depth
 	})
 	if _, lazy := n.(*GeneratorExp); scope.Coroutine && !lazy {
 		r.compileError(n.Position(), !r.async && r.table.Kind != ComprehensionScope, "asynchronous comprehension outside of an asynchronous function")

@@ -124,9 +124,7 @@ func (s *scanner) fstring(q quoting) {
 		case c == 0 || c == '\n':
 			fail(pos, "unterminated f-string literal")
 		case s.peek(1) == c:
-			s.i++
-			s.emit(tFText, s.i-1)
-			s.i++
+			s.doubledBrace()
 		case c == '{':
 			s.field(q, 1)
 		default:
@@ -177,14 +175,34 @@ func (s *scanner) field(q quoting, depth int) {
 		case c == ':' && len(s.brackets) == level:
 			s.i++
 			s.emit(tFixed, s.i-1)
-			for s.ftext(q); s.peek(0) == '{'; s.ftext(q) {
-				s.field(q, depth+1)
-			}
-			if s.atQuote(q) {
-				s.failAt(s.i, "f-string: expecting '}'")
-			}
+			s.spec(q, depth)
+		case c == '=' && s.peek(1) != '=' && len(s.brackets) == level && depth == maxFieldDepth:
+			s.failAt(s.i, "f-string: '=' is nested too deeply") // CPython 3.12 fails to build this tree
 		default:
 			s.token()
 		}
 	}
+}
+
+// spec scans a format spec. After a field in it, CPython goes back to its rules
+// for plain text: "{{" is a brace, and a line may not end.
+func (s *scanner) spec(q quoting, depth int) {
+	plain := false
+	for s.ftext(q); s.peek(0) == '{'; s.ftext(q) {
+		if plain && s.peek(1) == '{' {
+			s.doubledBrace()
+		} else {
+			s.field(q, depth+1)
+		}
+		plain = true
+	}
+	if s.atQuote(q) || plain && s.peek(0) == '\n' {
+		s.failAt(s.i, "f-string: expecting '}'")
+	}
+}
+
+func (s *scanner) doubledBrace() {
+	s.i++
+	s.emit(tFText, s.i-1)
+	s.i++
 }
