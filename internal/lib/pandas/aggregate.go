@@ -17,9 +17,13 @@ func (g *groupBy) aggregateBy(t *vm.Thread, gs *groups, s *Series, how vm.Value)
 	if name == "size" {
 		return ints(gs.Size())
 	}
+	return aggregatorNamed(t, name).run(call{t: t}.aggregation(gs, s, name))
+}
+
+func aggregatorNamed(t *vm.Thread, name string) aggregator {
 	for _, a := range aggregators() {
 		if a.name == name {
-			return a.run(call{t: t}.aggregation(gs, s, name))
+			return a
 		}
 	}
 	panic(t.Abstain("aggregating by %q is not supported", name))
@@ -195,6 +199,9 @@ func (g *groupBy) requests(c call) (requests []request, nested bool) {
 func aggregateGroups(c call, g *groupBy) vm.Value {
 	t, how := c.t, c.arg("func")
 	if name, ok := how.(vm.Str); ok {
+		if name != "size" {
+			aggregatorNamed(t, string(name))
+		}
 		return vm.CallKeywords(t, vm.Attr(t, g, string(name)), nil, c.Keywords)
 	}
 	requests, nested := g.requests(c)

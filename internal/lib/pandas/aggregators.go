@@ -82,6 +82,10 @@ func (a aggregation) sum() *Column {
 		return floats(a.Aggregate(engine.KahanSum(a.Values.Expr)))
 	case Str:
 		return a.joinedText()
+	case numpy.Object:
+		if count(a.t, a.input) == 0 { // as in a file with only a header
+			return blankColumn(a.t, d)
+		}
 	}
 	return a.unsupported()
 }
@@ -167,7 +171,7 @@ func (a aggregation) extremeLabel() *Column {
 	if !isNumeric(a.Values.Dtype()) {
 		a.unsupported()
 	}
-	key, level := a.Values.key(a.t, a.input), a.Series.Index.level(a.t)
+	key, level := a.Values.key(a.t, a.input), a.Index.level(a.t)
 	labels := NewColumn(level.Dtype(), a.Aggregate(atExtreme(key, level.Expr, a.name == "idxmax")))
 	if anyTrue(a.t, a.groups.index.Rows, engine.Compare(engine.Equal, a.Aggregate(engine.Count(key)), intLiteral(a.t, 0))) {
 		a.t.Raise(vm.ValueError, "%s with skipna=True encountered all NA values in a group.", a.name)

@@ -1,6 +1,8 @@
 package pandas
 
 import (
+	"slices"
+
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -107,16 +109,27 @@ func applyFrame(c call, f *DataFrame) vm.Value {
 	return newSeries(ix, results.inferred(ix.Rows), vm.None)
 }
 
+// reductionName abstains on a name in agg that is not a method which reduces.
+func reductionName(t *vm.Thread, name vm.Str) string {
+	if name != "quantile" && !slices.ContainsFunc(reducers(), func(r reducer) bool { return r.name == string(name) }) {
+		t.Abstain("aggregating by %q is not supported", name)
+	}
+	return string(name)
+}
+
 // aggregateSeries is Series.agg.
 func aggregateSeries(t *vm.Thread, s *Series, how vm.Value) vm.Value {
 	if name, ok := how.(vm.Str); ok {
 		if name == "size" {
 			return vm.Int(s.Len(t))
 		}
-		return vm.CallMethod(t, s, string(name))
+		return vm.CallMethod(t, s, reductionName(t, name))
+	}
+	if vm.IsCallable(how) {
+		return vm.Call(t, how, s)
 	}
 	if !isListOrTuple(how) {
-		return vm.Call(t, how, s)
+		t.Abstain("aggregating a Series by a %s is not supported", how.Type())
 	}
 	hows := vm.Collect(t, how)
 	values := mapped(hows, func(how vm.Value) vm.Value { return aggregateSeries(t, s, how) })
@@ -129,7 +142,7 @@ func aggregateSeries(t *vm.Thread, s *Series, how vm.Value) vm.Value {
 func aggregateFrame(c call, f *DataFrame) vm.Value {
 	t, how := c.t, c.raw("func")
 	if name, ok := how.(vm.Str); ok && name != "size" {
-		return vm.CallMethod(t, f, string(name))
+		return vm.CallMethod(t, f, reductionName(t, name))
 	}
 	d, isDict := dictOf(how)
 	if isDict {

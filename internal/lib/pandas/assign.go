@@ -95,6 +95,9 @@ func assigned(t *vm.Thread, ix *Index, c *Column, rows selection, value vm.Value
 	case !anyTrue(t, ix.Rows, rows.mask) || v.column != nil && anyTrue(t, rows.Rows, v.column.missing()):
 		t.Abstain("assigning values of dtype %s to a column of dtype %s is not supported", v.dtype(), c.Dtype())
 	case v.column == nil && isMissing(value) && isInteger(c.Dtype()):
+		if !anyTrue(t, ix.Rows, engine.Not(rows.mask)) { // pandas raises if a slice chose them all
+			t.AbstainHint("assign to the column itself", "assigning NaN to all rows of an integer column is not supported")
+		}
 		return blended(t, ix.Rows, c, rows.mask, v)
 	}
 	e := vm.NewException(vm.TypeError, "Invalid value '%s' for dtype '%s'", vm.ToStr(t, value), c.Dtype())

@@ -42,7 +42,7 @@ func (ix *Index) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 		key = s.ToArray(t)
 	}
 	if !isScalar(key) {
-		return ix.byPosition(t, key).Index.clone()
+		return ix.byPosition(t, key).clone()
 	}
 	stored := firstRow(t, ix.at(t, positionIn(t, key)), ix.Levels...)
 	if stored == nil {

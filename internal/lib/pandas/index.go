@@ -5,7 +5,6 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
-	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -127,7 +126,7 @@ func progression(t *vm.Thread, rows *engine.Rows, level *Column, step int64) (vm
 func (ix *Index) compacted() *Index {
 	if !ix.multi() {
 		ix.span = func(t *vm.Thread) (vm.Range, bool) {
-			if numpyDtype(ix.Levels[0].Dtype()) != numpy.Int64 || count(t, ix.Rows) == 0 {
+			if numpyDtype(ix.Levels[0].Dtype()).Kind() != 'i' {
 				return vm.Range{}, false
 			}
 			return progression(t, ix.Rows, ix.Levels[0], 0)

@@ -86,7 +86,7 @@ func run(tb testing.TB, s *source, program string) (job.Result, string) {
 		}
 		return pandas.NewFrame(rows, names, columns)
 	}}
-	config := ir.Config{Window: 256 * mem.KiB, Threads: 1, Heap: 8 * mem.MiB, State: 4 * mem.MiB}
+	config := ir.Config{Window: 256 * mem.KiB, Threads: 1, Heap: 3 * mem.MiB, State: 4 * mem.MiB}
 	config.Arena = mem.Sum(config.State, engine.Windows(config))
 	scratch, out := fileio.OpenScratch(tb.TempDir(), 256*mem.MiB), new(staging)
 	defer scratch.Close()
@@ -117,17 +117,19 @@ func TestOneScanOfTheColumnsUsed(t *testing.T) {
 	}
 }
 
-// As Python values, one column of these rows would be several times the heap's capacity.
 func TestColumnsStayOffTheHeap(t *testing.T) {
+	if result, _ := run(t, &source{rows: 200_000}, `print(len(df.id.tolist()))`); result.Shortage == nil {
+		t.Fatal("a whole column fits the heap, so this test shows nothing")
+	}
 	for program, want := range map[string]string{
-		`print(df.id.apply(lambda v: v * 2).max())`:                     "799998",
-		`print(df.id.isin(df.id * 2).sum())`:                            "200000",
-		`print(len(df.drop(df[df.region > 0].index)))`:                  "100000",
-		`print((df.id - df[df.region == 1].id).count())`:                "100000",
+		`print(df.id.apply(lambda v: v * 2).max())`:                     "399998",
+		`print(df.id.isin(df.id * 2).sum())`:                            "100000",
+		`print(len(df.drop(df[df.region > 0].index)))`:                  "50000",
+		`print((df.id - df[df.region == 1].id).count())`:                "50000",
 		`print(df.loc[df.groupby(df.id // 2).id.idxmax(), "id"].min())`: "1",
-		`print(sum(1 for row in df[["id"]].itertuples()))`:              "400000",
+		`print(sum(1 for row in df[["id"]].itertuples()))`:              "200000",
 	} {
-		if result, got := run(t, &source{rows: 400_000}, program); got != want {
+		if result, got := run(t, &source{rows: 200_000}, program); got != want {
 			t.Errorf("%s: got %q %v, want %s", program, got, result.Diagnostics, want)
 		}
 	}

@@ -90,6 +90,7 @@ func reduceRows(t *vm.Thread, f *DataFrame, name string, ddof int) *Column {
 		return bools(foldColumns(f.Columns, engine.And, func(c *Column) *engine.Expr { return truths(t, rows, c, true) }))
 	case name == "sum" && d != numpy.Float64:
 		return ints(foldColumns(f.Columns, engine.Add, func(c *Column) *engine.Expr { return c.widened(t, numpy.Int64).Expr }))
+	case name != "sum" && name != "mean" && isEmpty(t, f):
 	case slices.Contains([]string{"min", "max", "idxmin", "idxmax"}, name):
 		return extremeAcross(t, f, d, name)
 	case d == numpy.Float64 && len(f.Columns) > maxInOrder:

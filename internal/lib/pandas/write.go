@@ -26,12 +26,23 @@ func (h *heapText) Write(p []byte) (int, error) {
 	return h.Builder.Write(p)
 }
 
+// output is a buffered destination that stops the program at its first error.
+type output struct {
+	t      *vm.Thread
+	buffer *bufio.Writer
+}
+
+func (o output) put(text string) {
+	_, err := o.buffer.WriteString(text)
+	o.t.Check(err)
+}
+
 // written sends what write produces to the file that the first argument names, or else returns it.
-func (c call) written(write func(*bufio.Writer)) vm.Value {
+func (c call) written(write func(output)) vm.Value {
 	t := c.t
 	emit := func(to io.Writer) {
 		w := bufio.NewWriter(to)
-		write(w)
+		write(output{t, w})
 		t.Check(w.Flush())
 	}
 	target := c.arg("path_or_buf")
@@ -69,17 +80,17 @@ func toCSV(c call, x table) vm.Value {
 		slices.ContainsFunc(f.Labels.Values, func(v vm.Value) bool { return v.Type() != vm.StrType && v.Type() != vm.IntType }) {
 		t.Abstain("to_csv is not supported on these columns")
 	}
-	return c.written(func(w *bufio.Writer) {
+	return c.written(func(w output) {
 		field := func(i int, text string) {
 			if i > 0 {
-				w.WriteString(separator)
+				w.put(separator)
 			}
 			if strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) || text == "" && len(columns) == 1 {
 				text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 			}
-			w.WriteString(text)
+			w.put(text)
 			if i == len(columns)-1 {
-				w.WriteByte('\n')
+				w.put("\n")
 			}
 		}
 		for i := 0; i < len(header) && c.flag("header", true); i++ {
@@ -106,14 +117,13 @@ func toCSV(c call, x table) vm.Value {
 
 // jsonWriter writes pandas' JSON, which differs from the json module's in its floats and spacing.
 type jsonWriter struct {
-	t *vm.Thread
-	*bufio.Writer
+	output
 	precision, indent, depth int
 	ascii                    bool
 }
 
 func (w *jsonWriter) value(v vm.Value) {
-	p := w.AvailableBuffer()
+	p := w.buffer.AvailableBuffer()
 	switch x := numpy.Item(v).(type) {
 	case vm.Bool:
 		p = strconv.AppendBool(p, bool(x))
@@ -128,23 +138,23 @@ func (w *jsonWriter) value(v vm.Value) {
 			w.t.Abstain("to_json is not supported on a %s", v.Type())
 		}
 	}
-	w.Write(p)
+	w.put(string(p))
 }
 
 func (w *jsonWriter) newline() {
 	if w.indent > 0 {
-		w.WriteString("\n" + strings.Repeat(" ", w.indent*w.depth))
+		w.put("\n" + strings.Repeat(" ", w.indent*w.depth))
 	}
 }
 
 // container writes brackets around items, each of which calls next first: with its key in an object, or with nil.
 func (w *jsonWriter) container(brackets string, items func(next func(key vm.Value))) {
-	w.WriteByte(brackets[0])
+	w.put(brackets[:1])
 	w.depth++
 	empty := true
 	items(func(key vm.Value) {
 		if !empty {
-			w.WriteByte(',')
+			w.put(",")
 		}
 		empty = false
 		if w.newline(); key != nil {
@@ -152,10 +162,10 @@ func (w *jsonWriter) container(brackets string, items func(next func(key vm.Valu
 		}
 	})
 	if w.depth--; empty && w.indent > 0 {
-		w.WriteByte('\n')
+		w.put("\n")
 	}
 	w.newline()
-	w.WriteByte(brackets[1])
+	w.put(brackets[1:])
 }
 
 func (w *jsonWriter) key(label vm.Value) {
@@ -166,7 +176,7 @@ func (w *jsonWriter) key(label vm.Value) {
 		w.t.Abstain("to_json is not supported with the label %s", text)
 	}
 	w.value(vm.Str(text))
-	w.WriteByte(':')
+	w.put(":")
 }
 
 // record writes one row, with the labels of the columns if there are any.
@@ -201,7 +211,7 @@ func (w *jsonWriter) rows(x table, byLabel bool, each func(values []vm.Value)) {
 
 func toJSON(c call, x table) vm.Value {
 	t, f := c.t, toFrame(x)
-	w := &jsonWriter{t: t, precision: c.integer("double_precision", render.JSONPrecision), ascii: c.flag("force_ascii", true)}
+	w := &jsonWriter{precision: c.integer("double_precision", render.JSONPrecision), ascii: c.flag("force_ascii", true)}
 	if c.arg("indent") != nil {
 		w.indent = c.integer("indent", 0)
 	}
@@ -215,14 +225,14 @@ func toJSON(c call, x table) vm.Value {
 		t.Abstain("to_json is not supported with these options, or with repeated labels")
 	}
 	single := func(values []vm.Value) { w.value(values[0]) }
-	return c.written(func(out *bufio.Writer) {
-		switch w.Writer = out; {
+	return c.written(func(out output) {
+		switch w.output = out; {
 		case isSeries:
 			w.rows(x, byLabel, single)
 		case lines:
 			for row := range eachRow(t, f.Index.Rows, f.Columns...) {
 				w.record(f.Labels.Values, row)
-				w.WriteByte('\n')
+				w.put("\n")
 			}
 		case orient == "columns":
 			keep(t, f.Index.Rows, slices.Concat(f.Index.Levels, f.Columns))
