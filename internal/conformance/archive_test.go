@@ -174,3 +174,19 @@ func (a archive) record(t *testing.T, name string) {
 	}
 	must(t, os.WriteFile(a.path, txtar.Format(a.Archive), 0o644))
 }
+
+func TestOnlyAnExceptionsTextMayBeLeftOut(t *testing.T) {
+	got := transcript("1\n", nil, true, "Traceback\nKeyError: 'a'\n")
+	for want, same := range map[string]bool{
+		"1\n--- raised KeyError: 'a'\n": true,
+		"1\n--- raised KeyError:\n":     true,
+		"1\n--- raised KeyError: 'b'\n": false,
+		"1\n--- raised IndexError:\n":   false,
+		"--- raised KeyError:\n":        false,
+		"1\n":                           false,
+	} {
+		if agrees(got, want) != same {
+			t.Errorf("agrees(%q, %q) = %v", got, want, !same)
+		}
+	}
+}

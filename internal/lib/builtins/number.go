@@ -115,7 +115,8 @@ func round(t *vm.Thread, a vm.Args) vm.Value {
 func divmod(t *vm.Thread, a vm.Args) vm.Value {
 	x, y := a.At[0], a.At[1]
 	for i, v := range a.At {
-		if _, number := vm.AsFloat(t, v); !number && vm.IsCore(v) {
+		// Only for these is divmod known to be // and %.
+		if class := v.Type(); !(vm.IsCore(v) && (class.Is(vm.IntType) || class == vm.FloatType)) && class.Module != "numpy" {
 			a.Unsupported(t, i)
 		}
 	}

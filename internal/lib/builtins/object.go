@@ -24,6 +24,7 @@ func objectFunctions() []vm.Member {
 			}
 			return vm.Bool(vm.IsCallable(a.At[0]))
 		}),
+		opaque("hasattr", "obj, name, /", vm.BoolType, hasAttr),
 		pure("ord", "c, /", vm.IntType, ord),
 		pure("chr", "i, /", vm.StrType, chr),
 		opaque("exit", "code=", nil, Exit),
@@ -67,6 +68,15 @@ func isInstance(t *vm.Thread, v, classes vm.Value) bool {
 		return isInstance(t, v, union)
 	}
 	panic(t.AbstainHint("pass a class or a tuple of classes", "isinstance() is not supported with this second argument"))
+}
+
+// hasAttr abstains where the attribute itself would.
+func hasAttr(t *vm.Thread, a vm.Args) vm.Value {
+	raised := t.Try(func() { vm.Attr(t, a.At[0], a.Str(t, 1, "")) })
+	if raised != nil && !raised.Class.Is(vm.AttributeError) {
+		panic(raised)
+	}
+	return vm.Bool(raised == nil)
 }
 
 func ord(t *vm.Thread, a vm.Args) vm.Value {

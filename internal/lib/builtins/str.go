@@ -35,7 +35,9 @@ func strClass() vm.Class {
 			return listOf[vm.Str](t, pystr.Split(self(a), separator(t, a), a.Int(t, 1, -1)))
 		}),
 		pure("rsplit", "sep=, maxsplit=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
-			return listOf[vm.Str](t, slices.Values(pystr.RSplit(self(a), separator(t, a), a.Int(t, 1, -1))))
+			parts := listOf[vm.Str](t, pystr.SplitBackwards(self(a), separator(t, a), a.Int(t, 1, -1)))
+			slices.Reverse(parts.Items)
+			return parts
 		}),
 		pure("splitlines", "keepends=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
 			return listOf[vm.Str](t, pystr.Lines(self(a), flag(t, a.At[0])))

@@ -85,6 +85,17 @@ func IsFile(t *vm.Thread, name string) bool {
 	return info != nil && info.Mode().IsRegular()
 }
 
+// MakeDir is mkdir, for a directory that is there already. A job's result holds files only.
+func MakeDir(t *vm.Thread, name string, mayExist bool) vm.Value {
+	if !IsDir(t, name) {
+		t.AbstainHint("create it before the job, or write to the working directory", "making the directory %q is not supported", name)
+	}
+	if !mayExist {
+		t.Throw(vm.NewOSError(t, vm.FileExistsError, 17, "File exists", name))
+	}
+	return vm.None
+}
+
 // Size is the size of a file. That of a directory depends on the file system.
 func Size(t *vm.Thread, name string) vm.Int {
 	info := MustStat(t, name)

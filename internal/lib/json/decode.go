@@ -136,6 +136,7 @@ func (d *decoder) more(closing byte) bool {
 
 func (d *decoder) object() vm.Value {
 	size := &d.sizes[min(d.depth, len(d.sizes))-1]
+	d.t.Reserve(vm.ValueSize.Times(3 * int64(*size)))
 	dict := vm.NewDict(*size)
 	var pairs []vm.Value
 	for more := !d.take('}'); more; more = d.more('}') {

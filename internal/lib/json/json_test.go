@@ -2,6 +2,7 @@ package json
 
 import (
 	stdjson "encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -40,6 +41,21 @@ func FuzzLoads(f *testing.F) {
 		lenient := strings.Contains(text, "NaN") || strings.Contains(text, "Infinity")
 		if result.Outcome != job.Published || first != second || valid != (first != nil) && (valid || !lenient) {
 			t.Errorf("%q (valid: %v) gave %v, then %v: %v", text, valid, first, second, result.Diagnostics)
+		}
+	})
+}
+
+func BenchmarkLoadsRecord(b *testing.B) {
+	library := vm.NewLibrary(Vocabulary())
+	var lines []vm.Value
+	for i := range 1000 {
+		lines = append(lines, vm.Str(fmt.Sprintf(`{"id":"evt-%08d","ts":"2025-01-01T00:00:%02dZ","actor":"user%d","action":"read","path":"vault/prod/objects/%08d","score":%d.5}`+"\n", i, i%60, i, i, i)))
+	}
+	b.ReportAllocs()
+	vm.RunFunc(b.Context(), &vm.Env{Program: &ir.Program{}, Library: library}, func(t *vm.Thread) {
+		loads := vm.Attr(t, library.Module("json"), "loads")
+		for i := 0; b.Loop(); i++ {
+			vm.Call(t, loads, lines[i%len(lines)])
 		}
 	})
 }

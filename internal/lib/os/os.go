@@ -19,6 +19,9 @@ func Vocabulary() vm.Vocabulary {
 			{Name: "sep", Returns: vm.StrType, Value: vm.Str("/")},
 			{Name: "linesep", Returns: vm.StrType, Value: vm.Str("\n")},
 			{Name: "listdir", Params: "path=", Effect: vm.Inspects, Call: listDir},
+			{Name: "makedirs", Params: "name, *, exist_ok=", Returns: vm.NoneType, Effect: vm.Inspects, Call: func(t *vm.Thread, a vm.Args) vm.Value {
+				return files.MakeDir(t, files.Arg(t, a, 0), a.Bool(t, 1, false))
+			}},
 			textual("fspath", vm.StrType, func(p string) vm.Value { return vm.Str(p) }),
 		}},
 		{Name: "os.path", Members: []vm.Member{

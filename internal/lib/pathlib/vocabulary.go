@@ -124,6 +124,9 @@ func inspecting() []vm.Member {
 	return []vm.Member{
 		asking("exists", files.Exists), asking("is_file", files.IsFile), asking("is_dir", files.IsDir),
 		globbing("glob", ""), globbing("rglob", "**/"),
+		method("mkdir", "*, parents=, exist_ok=", vm.NoneType, vm.Inspects, func(t *vm.Thread, p Path, a vm.Args) vm.Value {
+			return files.MakeDir(t, string(p), a.Bool(t, 1, false))
+		}),
 		method("stat", "", statType, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value { return stat{files.Size(t, string(p))} }),
 		method("iterdir", "", nil, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value {
 			var paths []vm.Value

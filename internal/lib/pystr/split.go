@@ -70,28 +70,37 @@ func Split(s, sep string, limit int) iter.Seq[string] {
 
 // RSplit is str.rsplit, with the arguments of Split.
 func RSplit(s, sep string, limit int) []string {
-	var parts []string
-	for ; ; limit-- {
-		var before, after int
-		if sep == "" {
-			if s = Strip(s, Right); s == "" {
-				break
-			}
-			before = strings.LastIndexFunc(s, Space)
-			_, width := utf8.DecodeRuneInString(s[max(before, 0):])
-			after = before + width
-		} else {
-			before = strings.LastIndex(s, sep)
-			after = before + len(sep)
-		}
-		if before < 0 || limit == 0 {
-			parts = append(parts, s)
-			break
-		}
-		parts, s = append(parts, s[after:]), s[:before]
-	}
+	parts := slices.Collect(SplitBackwards(s, sep, limit))
 	slices.Reverse(parts)
 	return parts
+}
+
+// SplitBackwards yields the parts of str.rsplit, the last one first.
+func SplitBackwards(s, sep string, limit int) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		rest := s
+		for left := limit; ; left-- {
+			var at int
+			width := len(sep)
+			if sep == "" {
+				if rest = Strip(rest, Right); rest == "" {
+					return
+				}
+				at = strings.LastIndexFunc(rest, Space)
+				_, width = utf8.DecodeRuneInString(rest[max(at, 0):])
+			} else {
+				at = strings.LastIndex(rest, sep)
+			}
+			if at < 0 || left == 0 {
+				yield(rest)
+				return
+			}
+			if !yield(rest[at+width:]) {
+				return
+			}
+			rest = rest[:at]
+		}
+	}
 }
 
 // Lines yields the parts of str.splitlines.

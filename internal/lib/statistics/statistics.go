@@ -3,6 +3,7 @@
 package statistics
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 
@@ -55,7 +56,8 @@ const exactBits = 4400
 type moments struct {
 	count        int64
 	sum, squares *big.Float
-	floats       bool
+	// class is that of a result that is not an int: float, or numpy.float64.
+	class *vm.Type
 }
 
 func wide() *big.Float { return new(big.Float).SetPrec(exactBits) }
@@ -68,7 +70,10 @@ func exact(f *big.Float) *big.Rat {
 func measure(t *vm.Thread, data vm.Value, withSquares bool) moments {
 	m, term, square, spare := moments{sum: wide(), squares: wide()}, wide(), wide(), wide()
 	for v := range vm.IterateUnordered(t, data) {
-		switch x := v.(type) {
+		if !vm.IsCore(v) && v.Type().Module != "numpy" {
+			t.Abstain("statistics of a %s are not supported", v.Type().Name)
+		}
+		switch x := vm.Plain(v).(type) {
 		case vm.Int, vm.Bool:
 			term.SetInt64(int64(vm.ToIndex(t, x)))
 		case vm.Float:
@@ -76,7 +81,9 @@ func measure(t *vm.Thread, data vm.Value, withSquares bool) moments {
 				t.AbstainHint("drop missing values first", "statistics of %v are not supported", x)
 			}
 			term.SetFloat64(float64(x))
-			m.floats = true
+			if m.class == nil || m.class == vm.FloatType {
+				m.class = v.Type()
+			}
 		default:
 			t.AbstainHint("convert the values with float(...)", "statistics of this value of type %s are not supported", v.Type().Name)
 		}
@@ -90,11 +97,11 @@ func measure(t *vm.Thread, data vm.Value, withSquares bool) moments {
 
 // convert gives an int for ints whose result is whole, and otherwise a float.
 func (m moments) convert(t *vm.Thread, r *big.Rat) vm.Value {
-	if !m.floats && r.IsInt() {
+	if m.class == nil && r.IsInt() {
 		return vm.NewBigInt(r.Num())
 	}
 	f, _ := r.Float64()
-	return inRange(t, f)
+	return vm.Call(t, cmp.Or(m.class, vm.FloatType), inRange(t, f))
 }
 
 func inRange(t *vm.Thread, f float64) vm.Value {
