@@ -14,6 +14,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/cli"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/sandbox/ahead"
 )
 
 func main() { os.Exit(execute()) }
@@ -23,6 +24,7 @@ var subcommands []func() *cobra.Command
 
 // execute returns the exit status. An error that is not a cli.Exit is wrong usage.
 func execute() int {
+	defer ahead.Discard()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	root := &cobra.Command{

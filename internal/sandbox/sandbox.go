@@ -7,10 +7,11 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"os/exec"
+	"os"
 
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/sandbox/birth"
 )
 
 // Mode says what Open does where no cgroup can be made.
@@ -35,35 +36,31 @@ const delegation = "run the worker as the only process of a cgroup that it may w
 
 // Host starts processes. It is safe for concurrent use.
 type Host struct {
-	groups     hierarchy
-	executable string
+	groups hierarchy
+	// wasCold says that the executable had to be read from the disk.
+	wasCold bool
 }
 
-// hierarchy makes groups below this process's own cgroup.
+// hierarchy is where the cgroups of processes are made.
 type hierarchy interface {
 	enforcement() job.Enforcement
-	create() (group, error)
+	parent() birth.Cgroup
+	// manage takes charge of a cgroup that was just made.
+	manage(dir *os.File) (group, error)
 	close() error
 }
 
 // group holds one process.
 type group interface {
-	// start starts cmd as a member from its first instruction. The calling
-	// goroutine is locked to a thread that is not the main one.
-	start(cmd *exec.Cmd) error
+	// limit also forbids swap.
 	limit(mem.Bytes) error
 	// usage is the peak and the count of limit, swap and OOM events.
 	usage() (peak mem.Bytes, events int64, err error)
-	remove() error
 }
 
 // Open finds where cgroups can be made, and removes those that dead workers left there.
 func Open(mode Mode) (*Host, error) {
-	executable, err := prepareExecutable()
-	if err != nil {
-		return nil, fmt.Errorf("find this program's executable: %w", err)
-	}
-	host := &Host{groups: noCgroups{}, executable: executable}
+	host := &Host{groups: noCgroups{}, wasCold: warmExecutable()}
 	if mode == Arena {
 		return host, nil
 	}
@@ -84,17 +81,16 @@ func (h *Host) Close() error { return h.groups.close() }
 
 type noCgroups struct{}
 
-func (noCgroups) enforcement() job.Enforcement { return job.ArenaOnly }
-func (noCgroups) create() (group, error)       { return &noCgroup{}, nil }
-func (noCgroups) close() error                 { return nil }
+func (noCgroups) enforcement() job.Enforcement   { return job.ArenaOnly }
+func (noCgroups) parent() birth.Cgroup           { return birth.Cgroup{} }
+func (noCgroups) manage(*os.File) (group, error) { return &noCgroup{}, nil }
+func (noCgroups) close() error                   { return nil }
 
 // noCgroup limits nothing. It still measures, and counts a peak over the limit as an event.
 type noCgroup struct {
 	bound, peak mem.Bytes
 }
 
-func (*noCgroup) start(cmd *exec.Cmd) error     { return cmd.Start() }
-func (*noCgroup) remove() error                 { return nil }
 func (g *noCgroup) limit(bound mem.Bytes) error { g.bound = bound; return nil }
 
 func (g *noCgroup) usage() (peak mem.Bytes, events int64, err error) {

@@ -19,6 +19,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
+	"github.com/skilleffect/skilleffect/internal/sandbox/birth"
 	"github.com/skilleffect/skilleffect/internal/sandbox/confine"
 	"github.com/skilleffect/skilleffect/internal/sandbox/sandboxtest"
 )
@@ -26,6 +27,9 @@ import (
 const helperName = "sandbox-helper"
 
 func TestMain(m *testing.M) {
+	if os.Args[0] == "sandbox-other" {
+		os.Exit(0)
+	}
 	if os.Args[0] != helperName {
 		os.Exit(m.Run())
 	}
@@ -168,24 +172,16 @@ func TestCgroupIsRemovedAndBoundsHeadroom(t *testing.T) {
 	}
 }
 
-func TestSweepTakesOnlyTheGroupsOfTheDead(t *testing.T) {
-	dir := t.TempDir()
-	const dead = "skilleffect-job-2147483647-"
-	survives := map[string]bool{dead + "1": false, dead + "2": true, "skilleffect-job-1-1": true, "other-2147483647-1": true}
-	for name := range survives {
-		if err := os.Mkdir(filepath.Join(dir, name), 0o700); err != nil {
-			t.Fatal(err)
+func TestAChildStartedAheadIsUsedOnlyWhereItBelongs(t *testing.T) {
+	for _, name := range []string{helperName, "sandbox-other"} {
+		host := sandboxtest.Cgroups(t)
+		birth.StartAhead(name)
+		p := start(t, host, 256*mem.MiB)
+		if ask(p, "allocate 12MiB") == "" || birth.TakeAhead() != nil {
+			t.Errorf("%s: the wrong child was taken, or none", name)
 		}
-	}
-	held, err := sandbox.Claim(filepath.Join(dir, dead+"2"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer held.Close()
-	sandbox.Sweep(dir)
-	for name, want := range survives {
-		if _, err := os.Stat(filepath.Join(dir, name)); (err == nil) != want {
-			t.Errorf("%s: survives = %v, want %v", name, err == nil, want)
+		if usage := finish(t, p).Usage; usage.Peak < 12*mem.MiB {
+			t.Errorf("%s: %+v", name, usage)
 		}
 	}
 }
@@ -242,18 +238,5 @@ func TestALongCrashDumpIsCutShort(t *testing.T) {
 	_, _ = io.Copy(io.Discard, p.Conn)
 	if exit := finish(t, p); !strings.HasPrefix(exit.Stderr, "panic: long") || len(exit.Stderr) > 8<<10 {
 		t.Errorf("%s, with %d bytes: %.80s", exit.Status, len(exit.Stderr), exit.Stderr)
-	}
-}
-
-func TestRunOfCPUsWraps(t *testing.T) {
-	var allowed, want unix.CPUSet
-	for cpu := 0; cpu < 24; cpu += 2 {
-		allowed.Set(cpu)
-	}
-	for _, cpu := range []int{18, 20, 22, 0, 2, 4, 6, 8} {
-		want.Set(cpu)
-	}
-	if got := sandbox.RunOfCPUs(&allowed, 9); got != want {
-		t.Errorf("got %b, want %b", got[0], want[0])
 	}
 }

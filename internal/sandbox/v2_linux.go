@@ -3,9 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,6 +13,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/sandbox/birth"
 )
 
 // workerLeaf is where a worker waits beside its jobs. In cgroup v2 only the root
@@ -25,28 +24,31 @@ type v2Hierarchy struct {
 	dir string
 	// moved says that this process stepped down into workerLeaf.
 	moved bool
+	// hasSwap is false for a kernel built without swap.
+	hasSwap bool
 }
 
-func openV2(own ownCgroup) (hierarchy, error) {
-	h := &v2Hierarchy{dir: own.dir}
+func openV2(own birth.Cgroup) (hierarchy, error) {
+	h := &v2Hierarchy{dir: own.Dir}
 	switch {
-	case filepath.Base(own.dir) == workerLeaf:
+	case filepath.Base(own.Dir) == workerLeaf:
 		// Whoever made the leaf prepared its parent, and will restore it.
-		h.dir = filepath.Dir(own.dir)
-	case !slices.Contains(readWords(h.dir, "cgroup.controllers"), "memory"):
+		h.dir = filepath.Dir(own.Dir)
+	case !slices.Contains(birth.ReadWords(h.dir, "cgroup.controllers"), "memory"):
 		return nil, fmt.Errorf("%s has no memory controller", h.dir)
-	case !slices.Contains(readWords(h.dir, "cgroup.subtree_control"), "memory"):
+	case !slices.Contains(birth.ReadWords(h.dir, "cgroup.subtree_control"), "memory"):
 		if err := h.enableMemory(); err != nil {
 			return nil, errors.Join(err, h.close())
 		}
 	}
 	// A kernel without memory.peak could never show that a job kept its bound.
-	probe, err := h.create()
+	probe, err := h.parent().MakeGroup()
 	if err == nil {
-		if _, ok := readNumber(probe.(*v2Group).dir.Name(), "memory.peak"); !ok {
+		if _, ok := readNumber(probe.Name(), "memory.peak"); !ok {
 			err = errors.New("the kernel has no memory.peak, which came with Linux 5.19")
 		}
-		err = errors.Join(err, probe.remove())
+		h.hasSwap = len(birth.ReadWords(probe.Name(), "memory.swap.max")) > 0
+		err = errors.Join(err, birth.RemoveGroup(probe))
 	}
 	if err != nil {
 		return nil, errors.Join(err, h.close())
@@ -55,11 +57,11 @@ func openV2(own ownCgroup) (hierarchy, error) {
 }
 
 func (h *v2Hierarchy) enableMemory() error {
-	err := writeSetting(h.dir, "cgroup.subtree_control", "+memory")
+	err := birth.WriteSetting(h.dir, "cgroup.subtree_control", "+memory")
 	if !errors.Is(err, unix.EBUSY) {
 		return err
 	}
-	if !slices.Equal(readWords(h.dir, "cgroup.procs"), []string{strconv.Itoa(os.Getpid())}) {
+	if !slices.Equal(birth.ReadWords(h.dir, "cgroup.procs"), []string{strconv.Itoa(os.Getpid())}) {
 		return fmt.Errorf("%s holds other processes", h.dir)
 	}
 	leaf := filepath.Join(h.dir, workerLeaf)
@@ -67,10 +69,10 @@ func (h *v2Hierarchy) enableMemory() error {
 		return err
 	}
 	h.moved = true
-	if err := writeSetting(leaf, "cgroup.procs", "0"); err != nil {
+	if err := birth.WriteSetting(leaf, "cgroup.procs", "0"); err != nil {
 		return err
 	}
-	return writeSetting(h.dir, "cgroup.subtree_control", "+memory")
+	return birth.WriteSetting(h.dir, "cgroup.subtree_control", "+memory")
 }
 
 func (*v2Hierarchy) enforcement() job.Enforcement { return job.CgroupV2 }
@@ -81,45 +83,29 @@ func (h *v2Hierarchy) close() error {
 	}
 	h.moved = false
 	return errors.Join(
-		writeSetting(h.dir, "cgroup.subtree_control", "-memory"),
-		writeSetting(h.dir, "cgroup.procs", "0"),
+		birth.WriteSetting(h.dir, "cgroup.subtree_control", "-memory"),
+		birth.WriteSetting(h.dir, "cgroup.procs", "0"),
 		os.Remove(filepath.Join(h.dir, workerLeaf)))
 }
 
-func (h *v2Hierarchy) create() (group, error) {
-	name := newGroupName()
-	// The library enables controllers from its mount point down. Naming our own
-	// cgroup as that keeps it away from the cgroups above.
-	manager, err := cgroup2.NewManager(h.dir, "/"+name, &cgroup2.Resources{})
-	if err != nil {
-		return nil, err
-	}
-	dir, err := claim(filepath.Join(h.dir, name))
-	if err != nil {
-		return nil, errors.Join(err, manager.Delete())
-	}
-	g := &v2Group{manager, dir}
-	// The file is missing from a kernel built without swap.
-	if err := manager.Update(&cgroup2.Resources{Memory: &cgroup2.Memory{Swap: new(int64)}}); err != nil {
-		if _, missing := os.Stat(filepath.Join(dir.Name(), "memory.swap.max")); !errors.Is(missing, fs.ErrNotExist) {
-			return nil, errors.Join(err, g.remove())
-		}
-	}
-	return g, nil
+func (h *v2Hierarchy) parent() birth.Cgroup { return birth.Cgroup{Mount: birth.MountPoint, Dir: h.dir} }
+
+func (h *v2Hierarchy) manage(dir *os.File) (group, error) {
+	manager, err := cgroup2.Load("/"+filepath.Base(dir.Name()), cgroup2.WithMountpoint(h.dir))
+	return &v2Group{manager, h.hasSwap}, err
 }
 
 type v2Group struct {
 	manager *cgroup2.Manager
-	dir     *os.File
-}
-
-func (g *v2Group) start(cmd *exec.Cmd) error {
-	cmd.SysProcAttr.UseCgroupFD, cmd.SysProcAttr.CgroupFD = true, int(g.dir.Fd())
-	return cmd.Start()
+	hasSwap bool
 }
 
 func (g *v2Group) limit(bound mem.Bytes) error {
-	return g.manager.Update(&cgroup2.Resources{Memory: &cgroup2.Memory{Max: (*int64)(&bound)}})
+	memory := &cgroup2.Memory{Max: (*int64)(&bound)}
+	if g.hasSwap {
+		memory.Swap = new(int64)
+	}
+	return g.manager.Update(&cgroup2.Resources{Memory: memory})
 }
 
 func (g *v2Group) usage() (mem.Bytes, int64, error) {
@@ -132,9 +118,4 @@ func (g *v2Group) usage() (mem.Bytes, int64, error) {
 		events++
 	}
 	return mem.Bytes(stat.Memory.MaxUsage), int64(events), nil
-}
-
-func (g *v2Group) remove() error {
-	defer g.dir.Close()
-	return g.manager.Delete()
 }

@@ -1,0 +1,21 @@
+//go:build !linux
+
+package birth
+
+import (
+	"os"
+	"syscall"
+)
+
+func (c *Child) fork(attributes *os.ProcAttr) error {
+	executable, err := os.Executable()
+	if err == nil {
+		attributes.Sys = &syscall.SysProcAttr{Setpgid: true}
+		c.Process, err = os.StartProcess(executable, []string{c.Name}, attributes)
+	}
+	return err
+}
+
+func makeGroup(Cgroup) (*os.File, error) { return nil, nil }
+func likelyParent() Cgroup               { return Cgroup{} }
+func onMainThread() bool                 { return false }
