@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"bytes"
 	"iter"
 	"math"
 
@@ -133,6 +134,11 @@ func (d *decoder) finish(kind Kind, chunks []Kind, spans []column.Span, v *colum
 		v.Bytes = d.rows.text
 		if nulls := arena.Make[bool](d.region, len(spans)); d.nulls(nulls) {
 			v.Nulls = nulls
+			for run := range d.runs() {
+				if chunks != nil && chunks[run.chunk] == verbatim {
+					clear(nulls[run.from:run.to])
+				}
+			}
 		}
 	case BoolOrMissing, Mixed:
 		*v = d.mixed(spans, chunks)
@@ -162,13 +168,15 @@ func (d *decoder) mixed(spans []column.Span, chunks []Kind) column.Vector {
 }
 
 func (p *parser) scalar(field []byte, chunk Kind) column.Scalar {
-	if p.missing.has(field) {
+	if chunk != verbatim && p.missing.has(field) {
 		return column.OfFloat(math.NaN())
 	}
 	switch chunk {
 	case Int:
 		value, _ := p.integer(field)
 		return column.OfInt(value)
+	case hugeInt:
+		return column.Scalar{Type: column.Int64, Text: string(bytes.TrimSpace(field))}
 	case intOrMissing:
 		return column.OfFloat(p.integerAsFloat(field, chunk))
 	case Float:

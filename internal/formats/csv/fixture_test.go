@@ -21,7 +21,7 @@ func show(s column.Scalar) string {
 		return "NA"
 	case s.Type == column.Bool:
 		return strconv.FormatBool(s.Bool)
-	case s.Type == column.Int64:
+	case s.Type == column.Int64 && s.Text == "":
 		return strconv.FormatInt(s.Int, 10)
 	case s.Type == column.Float64:
 		return strconv.FormatFloat(s.Float, 'g', -1, 64) + "f"

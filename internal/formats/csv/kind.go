@@ -20,14 +20,19 @@ const (
 	// BoolOrMissing has booleans and missing values, and is encoded as Mixed is.
 	BoolOrMissing
 	Text
-	// Mixed has chunks of kinds that no other kind holds together.
+	// Mixed has chunks of kinds that no other kind holds together, or integers past 64 bits.
 	Mixed
-	// Unsupported has integers past 64 bits, or unsigned ones among negative or missing values.
+	// Unsupported has integers past int64 among other values, which pandas types by their order.
 	Unsupported
 
 	// Only chunks are of these kinds.
 	blank
 	intOrMissing
+	// hugeInt has integers of any size, and perhaps missing values.
+	hugeInt
+	// verbatim has unsigned integers among negative or missing ones. pandas keeps
+	// every field of it as text, and none as missing.
+	verbatim
 )
 
 // Type is the physical type in which a scan delivers the kind.
@@ -90,6 +95,8 @@ func (e *evidence) add(other evidence) {
 func (e evidence) kind() Kind {
 	has := func(t traits) bool { return e.traits&t != 0 }
 	switch {
+	case e.largeFirst && has(isHuge) && !has(isFloat|isBool|isText|isOdd) && (!has(isUint) || !has(isNegative)):
+		return hugeInt
 	case e.largeFirst && has(decisive&^isUint):
 		return Unsupported
 	case has(isText), has(isBool) && has(isInt|isUint|isHuge|isFloat), has(isFloat) && has(isIntOnly):
@@ -101,7 +108,7 @@ func (e evidence) kind() Kind {
 	case has(isBool):
 		return Bool
 	case has(isUint) && has(isMissing|isNegative):
-		return Unsupported
+		return verbatim
 	case has(isUint):
 		return Uint
 	case has(isInt) && has(isMissing):
@@ -140,14 +147,16 @@ func (v *verdict) kind() Kind {
 		return Float
 	case only(1<<blank | 1<<Bool | 1<<BoolOrMissing):
 		return BoolOrMissing
-	case only(1<<blank | 1<<Text):
+	case only(1<<blank | 1<<Text | 1<<verbatim):
 		return Text
 	}
 	return Mixed
 }
 
 // byChunk reports whether decoding the column takes the kind of each chunk.
-func (v *verdict) byChunk() bool { return v.kind() == Mixed || v.kind() == Float && v.inexact }
+func (v *verdict) byChunk() bool {
+	return v.kind() == Mixed || v.kind() == Float && v.inexact || v.kinds&(1<<verbatim) != 0
+}
 
 // tally gathers evidence from all threads. It holds only the chunks being read.
 type tally struct {

@@ -47,7 +47,8 @@ func TestKindsAndValues(t *testing.T) {
 		{"True|True|True|1", Mixed, "bool:true bool:true bool:true int64:1"},
 		{"-0|1|2|-0|1.5", Float, "0f 1f 2f -0f 1.5f"},
 		{"18446744073709551616|1.5", Unsupported, ""},
-		{"9223372036854775808|", Unsupported, ""},
+		{"-018446744073709551616||1", Mixed, "int64:-018446744073709551616 NA int64:1"},
+		{"9223372036854775808|null|-1|null", Text, "9223372036854775808 null -1 NA"},
 	} {
 		table := columnOf(strings.Split(c.fields, "|"), 3)
 		rows, err := readRows(table, 1, 2)

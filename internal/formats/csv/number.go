@@ -45,6 +45,9 @@ func eightDigits(s []byte, i int) (uint64, bool) {
 	return word * (10000<<32 + 1) >> 32, ok
 }
 
+// maxIntDigits is the most that Python turns into an int.
+const maxIntDigits = 4300
+
 // integer parses s. Its traits are 0 if it is not an integer, and the value
 // holds for isInt and, as its bits, for isUint.
 func (n Numbers) integer(s []byte) (int64, traits) {
@@ -69,11 +72,13 @@ func (n Numbers) integer(s []byte) (int64, traits) {
 	}
 	tooLarge := overflow != 0 || value > math.MaxInt64 && (!negative || value > 1<<63)
 	switch {
-	case tooLarge && (n.Thousands != 0 || i < len(s) && skipSpace(s, i) == len(s)):
+	case tooLarge && (n.Thousands != 0 || len(s) > maxIntDigits || i < len(s) && skipSpace(s, i) == len(s)):
 		return 0, isHuge | isOdd
 	case skipSpace(s, i) != len(s):
 		return 0, 0
-	case tooLarge && (negative || overflow != 0):
+	case tooLarge && negative:
+		return 0, isHuge | isNegative
+	case tooLarge && overflow != 0:
 		return 0, isHuge
 	case tooLarge:
 		return int64(value), isUint

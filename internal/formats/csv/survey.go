@@ -34,10 +34,9 @@ func (t *Table) Sample(a *arena.Arena, threads int, interrupted func() error) (*
 
 func (s *Schema) guessable() bool {
 	for i, kind := range s.Kinds {
-		if kind == Unknown || kind == Unsupported || kind == Mixed {
+		if kind == Unknown || kind == Unsupported || s.ByChunk(i) {
 			return false
 		}
-		s.chunks[i] = nil
 	}
 	return s.Account.Rows > 0
 }

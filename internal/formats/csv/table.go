@@ -30,6 +30,9 @@ type Schema struct {
 	chunks [][]Kind
 }
 
+// ByChunk reports whether what a field of column i means depends on the chunk that it is in.
+func (s *Schema) ByChunk(i int) bool { return s.chunks[i] != nil }
+
 // Account says what a pass read. Its counts are taken apart from each other, so that they can be compared.
 type Account struct {
 	// Start and End are the places between which the rows lie.
@@ -57,6 +60,7 @@ type Table struct {
 	// Window is the size of the longest record.
 	Window mem.Bytes
 	// AppendMixed encodes a value that is not missing, in a Mixed or BoolOrMissing column.
+	// An Int64 that has a Text is the integer which that spells, of any size.
 	AppendMixed func(to []byte, value column.Scalar) []byte
 
 	schema *Schema
@@ -104,7 +108,7 @@ func (t *Table) unsupported(i int) error {
 		return nil
 	}
 	name := t.Columns[i].Name
-	return &UnsupportedError{Cause: "column " + name + " has integers that do not fit int64", Hint: "read it as text, with dtype={" + name + ": str}"}
+	return &UnsupportedError{Cause: "column " + name + " has integers that do not fit int64, among other values", Hint: "read it as text, with dtype={" + name + ": str}"}
 }
 
 // pieceSize aims for pieces that one index and one batch hold, going by the rows seen so far.

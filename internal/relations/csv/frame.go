@@ -1,6 +1,7 @@
 package csv
 
 import (
+	"math/big"
 	"slices"
 	"strings"
 
@@ -17,7 +18,11 @@ func appendMixed(to []byte, value column.Scalar) []byte {
 	case column.Bool:
 		return pandas.AppendObjectBool(to, value.Bool)
 	case column.Int64:
-		return pandas.AppendObjectInt(to, value.Int)
+		if value.Text == "" {
+			return pandas.AppendObjectInt(to, value.Int)
+		}
+		huge, _ := new(big.Int).SetString(value.Text, 10)
+		return pandas.AppendObjectBig(to, huge)
 	case column.Float64:
 		return pandas.AppendObjectFloat(to, value.Float)
 	default:
@@ -86,9 +91,9 @@ func (r *read) empty() bool { return r.schema.Exact && r.schema.Account.Rows == 
 // checkEmpty abstains where pandas, which builds a frame without rows by other code, might build another.
 func (r *read) checkEmpty(t *vm.Thread) {
 	o := r.options
-	same := r.dates == nil && r.leading == 0 && len(r.index) <= 1 && (r.index == nil || o.UseCols == nil) && (o.Rows > 0 || !o.Whole) && o.dtypesByName()
-	for i, f := range r.fields {
-		same = same && r.dtypes[i] != "category" && (o.Dtypes == nil || f.label == f.original)
+	same := r.leading == 0 && len(r.index) <= 1 && (r.index == nil || o.UseCols == nil) && (o.Rows > 0 || !o.Whole) && o.dtypesByName()
+	for _, f := range r.fields {
+		same = same && (o.Dtypes == nil || f.label == f.original)
 	}
 	if !same {
 		t.AbstainHint("read it with fewer arguments", "no rows are read from %s, which is not supported with these arguments", r.path)
@@ -97,41 +102,12 @@ func (r *read) checkEmpty(t *vm.Thread) {
 
 // convert gives a column the dtype that was asked for, where that is not the one it is parsed as.
 func (r *read) convert(t *vm.Thread, rows *engine.Rows, i int, c *pandas.Column) *pandas.Column {
-	dtype, isDate := r.dtypes[i], slices.Contains(r.dates, i)
-	if !isDate && (dtype == "" || dtype == dtypeOf(r.schema.Kinds[i]).String()) {
+	dtype := r.dtypes[i]
+	if dtype == "" || dtype == dtypeOf(r.schema.Kinds[i]).String() {
 		return c
 	}
 	series := &pandas.Series{Index: pandas.NewFrame(rows, nil, nil).Index, Values: c, Name: vm.None}
-	if isDate {
-		return r.toDates(t, i, series)
-	}
-	if dtype == "category" {
-		r.checkCategories(t, i, series)
-	}
 	return vm.CallMethod(t, series, "astype", vm.Str(dtype)).(*pandas.Series).Values
-}
-
-// toDates parses a column of text, which stays as it is if any value is not a date.
-func (r *read) toDates(t *vm.Thread, i int, series *pandas.Series) *pandas.Column {
-	parse := vm.Attr(t, t.Library().Module("pandas"), "to_datetime")
-	failure := t.Try(func() { series = vm.Call(t, parse, series).(*pandas.Series) })
-	if failure != nil && (!failure.Class.Is(vm.ValueError) || slices.Contains(r.index, i)) {
-		t.AbstainHint("call pd.to_datetime with a format", "column %s of %s does not parse as dates", r.fields[i], r.path)
-	}
-	return series.Values
-}
-
-// checkCategories abstains unless the categories come out sorted. pandas sorts
-// those of the first chunk, and appends any that later chunks add.
-func (r *read) checkCategories(t *vm.Thread, i int, series *pandas.Series) {
-	chunk := r.table.Layout.ChunkRows
-	if r.options.Whole || r.schema.Exact && r.schema.Account.Rows <= chunk {
-		return
-	}
-	first := vm.CallMethod(t, series, "head", vm.Int(chunk))
-	if !vm.Equal(t, vm.CallMethod(t, series, "nunique"), vm.CallMethod(t, first, "nunique")) {
-		t.AbstainHint("pass low_memory=False", "column %s of %s has categories that its first %d rows lack, which pandas leaves unsorted", r.fields[i], r.path, chunk)
-	}
 }
 
 // checkLevel abstains where pandas, which infers the type of an index a second
@@ -143,10 +119,10 @@ func (r *read) checkLevel(t *vm.Thread, i int, c *pandas.Column) {
 	case r.empty():
 	case r.leading > 0:
 		same = c.Dtype() != numpy.Object && c.Dtype() != numpy.Uint64
-	case r.dtypes[i] != "" || slices.Contains(r.dates, i):
+	case r.dtypes[i] != "":
 	case r.schema.Kinds[i] == csv.Text:
 		c.Dtype()
-		same = same && (o.Decimal == "." && !o.NoDefault && !o.NoFilter || r.startsWithWord(i))
+		same = same && (o.Decimal == "." && !o.NoDefault && !o.NoFilter && !r.schema.ByChunk(i) || r.startsWithWord(i))
 	default:
 		same = same && c.Dtype() != numpy.Object && c.Dtype() != numpy.Uint64
 	}

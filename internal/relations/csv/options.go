@@ -14,7 +14,7 @@ import (
 
 // params is the signature of read_csv and read_table. Each keyword has a case in options.set.
 const params = "filepath_or_buffer, *, sep=, delimiter=, header=, names=, index_col=, usecols=, dtype=, engine=, " +
-	"skipinitialspace=, skiprows=, nrows=, na_values=, keep_default_na=, na_filter=, parse_dates=, compression=, " +
+	"skipinitialspace=, skiprows=, nrows=, na_values=, keep_default_na=, na_filter=, compression=, " +
 	"thousands=, decimal=, quotechar=, comment=, encoding=, on_bad_lines=, low_memory="
 
 // options are the arguments of a read, in canonical form.
@@ -51,8 +51,6 @@ type options struct {
 	MissingIn []keyed[sentinels] `json:"missing_in,omitempty"`
 	NoDefault bool               `json:"no_default_missing,omitempty"`
 	NoFilter  bool               `json:"no_filter,omitempty"`
-	Dates     []label            `json:"dates,omitempty"`
-	DateIndex bool               `json:"date_index,omitempty"`
 }
 
 const (
@@ -230,12 +228,6 @@ func (o *options) setColumns(name string, v vm.Value) (ok bool) {
 		o.IndexCol, ok = labels(v)
 		_, unordered := v.(*vm.Set)
 		return ok && !unordered
-	case "parse_dates":
-		if list, ok := v.(*vm.List); ok {
-			o.Dates, ok = labels(list)
-			return ok || len(list.Items) == 0
-		}
-		return setFlag(&o.DateIndex, v, true)
 	case "dtype":
 		return setEach(&o.Dtype, &o.Dtypes, v, dtypeName)
 	case "na_values":

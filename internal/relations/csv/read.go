@@ -20,8 +20,8 @@ type read struct {
 	arrangement
 	// dtypes has the dtype= of each field, or "".
 	dtypes []string
-	// index and dates are positions in fields.
-	index, dates []int
+	// index holds positions in fields.
+	index []int
 	// late is an exception that pandas raises only once it has read the rows.
 	late error
 
@@ -99,7 +99,7 @@ func (r *read) plan(input csv.Input) (err error) {
 	if r.arrangement, err = arrange(o, &r.heading); err != nil {
 		return err
 	}
-	if err := errors.Join(r.findDates(), r.findIndex()); err != nil {
+	if err := r.findIndex(); err != nil {
 		return err
 	}
 	layout := csv.Layout{
@@ -116,7 +116,7 @@ func (r *read) plan(input csv.Input) (err error) {
 	}
 	r.table = &csv.Table{Input: input, Dialect: o.dialect(), Layout: layout, Numbers: o.numbers(), AppendMixed: appendMixed}
 	dtypes, sentinels, common := toMap(o.Dtypes), toMap(o.MissingIn), o.missing(o.Missing)
-	for i, f := range r.fields {
+	for _, f := range r.fields {
 		c := csv.Column{Name: f.String(), Field: f.at, Missing: common}
 		if own, ok := lookup(sentinels, f.label, f.at); ok {
 			c.Missing = o.missing(own)
@@ -130,11 +130,7 @@ func (r *read) plan(input csv.Input) (err error) {
 				dtype = "str" // the frame infers it again, unless it finds the column by name
 			}
 		}
-		if c.Declared = declaredKind(dtype); slices.Contains(r.dates, i) {
-			if c.Declared = csv.Text; dtype != "" {
-				return unsupported("leave it out of dtype=", "column %s is in both dtype= and parse_dates=", f)
-			}
-		}
+		c.Declared = declaredKind(dtype)
 		r.dtypes, r.table.Columns = append(r.dtypes, dtype), append(r.table.Columns, c)
 	}
 	return nil
@@ -154,7 +150,7 @@ func (r *read) find(l label) int {
 func (r *read) findIndex() error {
 	o := r.options
 	if r.leading > 0 {
-		plain := o.Dtype == "" && o.Dtypes == nil && o.MissingIn == nil && o.Dates == nil && !o.DateIndex
+		plain := o.Dtype == "" && o.Dtypes == nil && o.MissingIn == nil
 		for i := range r.leading {
 			r.index = append(r.index, i)
 			plain = plain && (o.IndexCol == nil || len(o.IndexCol) == r.leading && o.IndexCol[i] == numbered(i))
@@ -167,7 +163,7 @@ func (r *read) findIndex() error {
 	}
 	for _, l := range o.IndexCol {
 		switch i := r.find(l); {
-		case i < 0 && !l.IsNumber && len(o.IndexCol) == 1 && r.heading.first != nil && o.Rows > 0 && !o.DateIndex:
+		case i < 0 && !l.IsNumber && len(o.IndexCol) == 1 && r.heading.first != nil && o.Rows > 0:
 			exception := vm.NewException(vm.ValueError, "Index %s invalid", l.Text)
 			exception.Hint, r.late = r.separatorHint(), exception
 		case i < 0 || slices.Contains(r.index, i):
@@ -176,29 +172,7 @@ func (r *read) findIndex() error {
 			r.index = append(r.index, i)
 		}
 	}
-	if o.DateIndex {
-		r.dates = r.index
-	}
 	return nil
-}
-
-func (r *read) findDates() error {
-	var absent []string
-	for _, l := range distinct(r.options.Dates) {
-		switch i := r.find(l); {
-		case l.IsNumber && (i < 0 || r.options.Names != nil || r.options.UseCols != nil):
-			return unsupported("name the column", "parse_dates=[%s] is not supported here", l)
-		case i < 0:
-			absent = append(absent, l.Text)
-		case !slices.Contains(r.dates, i):
-			r.dates = append(r.dates, i)
-		}
-	}
-	if absent == nil {
-		return nil
-	}
-	slices.Sort(absent)
-	return vm.NewException(vm.ValueError, "Missing column provided to 'parse_dates': '%s'", strings.Join(absent, ", "))
 }
 
 // likely lists the columns that the program seems to name.

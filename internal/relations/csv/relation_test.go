@@ -68,7 +68,7 @@ func TestWhatLiesPastTheSample(t *testing.T) {
 		{name: "a value in a blank column", last: "1,2,x,x", used: 3, restarts: 1, want: "int64 int64 str published"},
 		{name: "text in the second chunk", last: "x,2,,x", used: 1, restarts: 1, want: "object published"},
 		{name: "text in the only chunk", last: "x,2,,x", args: keywords{"low_memory": vm.Bool(false)}, used: 1, restarts: 1, want: "str published"},
-		{name: "a huge integer that is used", last: "99999999999999999999,2,,x", used: 1, restarts: 1, want: "do not fit int64"},
+		{name: "a huge integer that is used", last: "9999999999999999999,2,,x\n1.5,2,,x", used: 1, restarts: 1, want: "do not fit int64"},
 		{name: "a long row", last: "1,2,3,4,5", restarts: 1, want: fmt.Sprintf("Expected 4 fields in line %d, saw 5", rows+2)},
 		{name: "an open quote", last: `1,2,3,"`, restarts: 1, want: fmt.Sprint("EOF inside string starting at row ", rows+1)},
 		{name: "a bad byte", last: "1,2,3,\xe9x", restarts: 1, want: fmt.Sprintf("byte 0xe9 in position %d: invalid continuation", (len(body)+6)%(256<<10))},

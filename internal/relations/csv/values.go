@@ -14,12 +14,11 @@ import (
 
 // dtypeName returns the canonical name of a value of dtype=.
 func dtypeName(v vm.Value) (string, bool) {
-	name, _ := vm.AsStr(v)
-	if dtype, ok := pandas.ParseDtype(v); ok {
-		name = dtype.String()
+	dtype, ok := pandas.ParseDtype(v)
+	if !ok {
+		return "", false
 	}
-	// A categorical dtype object may fix the categories, which its name does not say.
-	return name, declaredKind(name) != csv.Unknown && (name != "category" || v == vm.Str(name))
+	return dtype.String(), declaredKind(dtype.String()) != csv.Unknown
 }
 
 // declaredKind is what a column is parsed as before it is cast to a dtype.
@@ -31,7 +30,7 @@ func declaredKind(dtype string) csv.Kind {
 		return csv.Float
 	case "bool":
 		return csv.Bool
-	case "str", "object", "category":
+	case "str", "object":
 		return csv.Text
 	}
 	return csv.Unknown
