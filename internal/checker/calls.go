@@ -107,14 +107,14 @@ func (a *analysis) noteSideEffects(n *syntax.Call, args *arguments) {
 	switch f := n.Func.(type) {
 	case *syntax.Attribute:
 		switch f.Attr {
-		case "append":
+		case "append", "add":
 			a.mutate(f.Value, join(args.positional...))
 		case "extend":
 			a.mutate(f.Value, a.elements(join(args.positional...)))
 		case "insert", "update", "setdefault":
 			a.mutate(f.Value, anything)
 		case "sort", "reverse", "pop", "remove", "clear", "popitem":
-			a.mutate(f.Value, value{})
+			a.mutate(f.Value, a.elements(a.variableOf(f.Value)))
 		}
 	case *syntax.Name:
 		if len(n.Args) > 0 && (f.ID == "isinstance" || f.ID == "hasattr" || f.ID == "type") {
@@ -243,6 +243,10 @@ func (a *analysis) evaluate(m *vm.Builtin, self *value, args *arguments) (value,
 		positional, keywords := args.split(all)
 		return keep(t, m.Invoke(t, receiver, positional, keywords))
 	})
+	// A listing that found nothing stays empty. What list() makes is there to be filled.
+	if slices.ContainsFunc(result.allKinds(), isMutable) && (len(args.positional) == 0 || !a.contents(result).isNothing()) {
+		result.loose = true
+	}
 	if m.Effect == vm.Inspects {
 		if a.failed(args.pos, a.files.refused) {
 			result, ok = constant(refused{}), true

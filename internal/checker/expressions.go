@@ -198,7 +198,7 @@ func (a *analysis) binary(op syntax.Operator, x, y value) value {
 	}
 	otherwise := anything
 	if op == syntax.Add && slices.Contains(x.allKinds(), vm.ListType) {
-		otherwise = holding(nil, join(a.elements(x), a.elements(y)))
+		otherwise = holding(nil, join(a.contents(x), a.elements(y)))
 	}
 	return a.compute(otherwise, []value{x, y}, func(t *vm.Thread, args []vm.Value) vm.Value {
 		return vm.Binary(t, vm.OpOf(op), args[0], args[1])

@@ -181,6 +181,14 @@ func (a *analysis) match(n *syntax.Match) {
 	a.merge(branches...)
 }
 
+// variableOf is the value of e if it is a name, and otherwise nothing.
+func (a *analysis) variableOf(e syntax.Expr) value {
+	if name, ok := e.(*syntax.Name); ok {
+		return a.variables[name.Sym.Owner()]
+	}
+	return value{}
+}
+
 // loosen notes that the program uses a variable as more than one kind.
 func (a *analysis) loosen(e syntax.Expr) {
 	if name, ok := e.(*syntax.Name); ok {
@@ -235,15 +243,17 @@ func isStarred(e syntax.Expr) bool {
 	return starred
 }
 
-// mutate notes that the list or dict in a variable has changed, and may now hold added.
+func isMutable(kind *vm.Type) bool { return kind == vm.ListType || kind == vm.DictType || kind == vm.SetType }
+
+// mutate notes that the container in a variable has changed, and may now hold added.
 func (a *analysis) mutate(container syntax.Expr, added value) {
 	name, ok := container.(*syntax.Name)
 	if !ok {
 		return
 	}
 	v := a.variables[name.Sym.Owner()]
-	if kinds := v.allKinds(); len(kinds) == 1 && (kinds[0] == vm.ListType || kinds[0] == vm.DictType) {
-		changed := holding(kinds[0], join(a.elements(v), added))
+	if kinds := v.allKinds(); len(kinds) == 1 && isMutable(kinds[0]) {
+		changed := holding(kinds[0], join(a.contents(v), added))
 		changed.unknown = v.unknown
 		a.set(name.Sym, changed.loosened())
 	}

@@ -128,7 +128,7 @@ func keep(t *vm.Thread, v vm.Value) value {
 		return ofKind(v.Type())
 	}
 	switch v := v.(type) {
-	case *vm.BigInt, vm.Bytes:
+	case *vm.BigInt, vm.Bytes, *vm.Set:
 		return ofKind(v.Type())
 	case vm.Str, vm.Tuple, *vm.List, *vm.Dict, *vm.Slice, vm.Range, vm.Bool, vm.Int, vm.Float, vm.PathLike, *vm.Namespace, *vm.Builtin, *vm.Type:
 	default:
@@ -201,7 +201,7 @@ func (a *analysis) fold(operands []value, f func(t *vm.Thread, args []vm.Value) 
 				for j, operand := range operands {
 					args[j], i = operand.constants[i%len(operand.constants)], i/len(operand.constants)
 				}
-				t.Try(func() { results = append(results, f(t, args)) })
+				_ = t.Try(func() { results = append(results, f(t, args)) })
 			}
 			return vm.None
 		})
@@ -228,8 +228,18 @@ func (a *analysis) compute(otherwise value, operands []value, f func(t *vm.Threa
 	return otherwise
 }
 
-// elements is what iterating over v yields.
+// elements is what iterating over v yields. A container that was made empty has
+// been filled by now, perhaps under another name.
 func (a *analysis) elements(v value) value {
+	all := a.contents(v)
+	if all.isNothing() && v.loose && len(v.constants) > 0 {
+		return anything
+	}
+	return all
+}
+
+// contents is what v is known to hold.
+func (a *analysis) contents(v value) value {
 	var parts []value
 	if len(v.constants) > 0 {
 		part, _ := a.fold([]value{{constants: v.constants}}, func(t *vm.Thread, args []vm.Value) value {
