@@ -243,7 +243,9 @@ func isStarred(e syntax.Expr) bool {
 	return starred
 }
 
-func isMutable(kind *vm.Type) bool { return kind == vm.ListType || kind == vm.DictType || kind == vm.SetType }
+func isMutable(kind *vm.Type) bool {
+	return kind == vm.ListType || kind == vm.DictType || kind == vm.SetType
+}
 
 // mutate notes that the container in a variable has changed, and may now hold added.
 func (a *analysis) mutate(container syntax.Expr, added value) {
