@@ -116,7 +116,7 @@ func divmod(t *vm.Thread, a vm.Args) vm.Value {
 	x, y := a.At[0], a.At[1]
 	for i, v := range a.At {
 		// Only for these is divmod known to be // and %.
-		if class := v.Type(); !(vm.IsCore(v) && (class.Is(vm.IntType) || class == vm.FloatType)) && class.Module != "numpy" {
+		if class := v.Type(); class != vm.IntType && class != vm.BoolType && class != vm.FloatType && class.Module != "numpy" {
 			a.Unsupported(t, i)
 		}
 	}

@@ -138,7 +138,7 @@ func padding(name string, side pystr.Side) vm.Member {
 	})
 }
 
-// window applies the parameters start and end, which follow the first.
+// window applies the parameters start and end, which follow the first. It is not ok if start lies past end.
 func window(t *vm.Thread, a vm.Args) (s string, first int, ok bool) {
 	if !a.Has(1) && !a.Has(2) {
 		return self(a), 0, true
@@ -150,7 +150,17 @@ func window(t *vm.Thread, a vm.Args) (s string, first int, ok bool) {
 	if a.Has(2) {
 		end = a.Int(t, 2, 0)
 	}
-	return pystr.Window(self(a), start, end)
+	s = self(a)
+	length := vm.Len(t, a.Self)
+	if end = clamp(end, length); start > length || clamp(start, length) > end {
+		return "", 0, false
+	}
+	first = clamp(start, length)
+	from, to := t.ByteOffset(s, first), len(s)
+	if end < length {
+		to = t.ByteOffset(s, end)
+	}
+	return s[from:to], first, true
 }
 
 func finding(name string, from pystr.Side) vm.Member {

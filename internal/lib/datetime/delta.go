@@ -40,7 +40,7 @@ func newDelta(t *vm.Thread, a vm.Args) vm.Value {
 		if f, ok := count.(vm.Float); ok {
 			whole, fraction := math.Modf(float64(f))
 			count = vm.FloatToInt(t, whole)
-			whole, fraction = math.Modf(fraction * float64(units[i]))
+			whole, fraction = math.Modf(float64(fraction * float64(units[i])))
 			total, leftover = vm.Binary(t, vm.Add, total, vm.Int(whole)), leftover+fraction
 		} else if !count.Type().Is(vm.IntType) {
 			a.Unsupported(t, i)

@@ -29,7 +29,7 @@ func FuzzLoads(f *testing.F) {
 				module := library.Module("json")
 				return vm.CallMethod(thread, module, "dumps", vm.CallMethod(thread, module, "loads", text))
 			}
-			thread.Try(func() {
+			_ = thread.Try(func() {
 				first = again(vm.Str(text))
 				second = again(first)
 			})

@@ -71,7 +71,7 @@ func FuzzCompile(f *testing.F) {
 			t.Errorf("replacing each match by itself gave %q", got)
 		}
 		if template, err := p.Template(replacement); err == nil {
-			p.Replace(text, 0, func(spans []int) string { return template.Expand(text, spans) })
+			_, _, _ = p.Replace(text, 0, func(spans []int) string { return template.Expand(text, spans) })
 		}
 	})
 }

@@ -3,7 +3,6 @@ package pystr
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"io"
 	"math"
 	"strconv"
 	"testing"
@@ -46,7 +45,7 @@ func TestUnicodeMatchesCPython(t *testing.T) {
 		hash := sha256.New()
 		for r := range rune(0x20000) {
 			if utf8.ValidRune(r) {
-				io.WriteString(hash, method.apply(string(r)))
+				hash.Write([]byte(method.apply(string(r))))
 			}
 		}
 		if got := hex.EncodeToString(hash.Sum(nil))[:16]; got != method.digest {

@@ -47,7 +47,7 @@ func Split(s, sep string, limit int) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		rest := s
 		for left := limit; ; left-- {
-			at := -1
+			var at int
 			if sep == "" {
 				if rest = Strip(rest, Left); rest == "" {
 					return
@@ -142,26 +142,6 @@ func Partition(s, sep string, from Side) [3]string {
 		return missing
 	}
 	return [3]string{s[:at], sep, s[at+len(sep):]}
-}
-
-// Window returns s[start:end] as find, count and startswith take it, and the
-// position of its first code point. It is not ok if start lies past end.
-func Window(s string, start, end int) (window string, first int, ok bool) {
-	length := utf8.RuneCountInString(s)
-	if start < 0 {
-		start = max(start+length, 0)
-	}
-	if end < 0 {
-		end = max(end+length, 0)
-	}
-	if end = min(end, length); start > end {
-		return "", 0, false
-	}
-	if length == len(s) {
-		return s[start:end], start, true
-	}
-	s = s[Offset(s, start):]
-	return s[:Offset(s, end-start)], start, true
 }
 
 // Offset is the byte offset of code point n, or len(s) if there are fewer.

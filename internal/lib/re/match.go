@@ -2,7 +2,6 @@ package re
 
 import (
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/skilleffect/skilleffect/internal/lib/pyre"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -22,7 +21,7 @@ func matchClass() vm.Class {
 			return f(t, a.Self.(*match), a)
 		}}
 	}
-	span := func(t *vm.Thread, m *match, a vm.Args) vm.Tuple { return m.span(m.index(t, a.Or(0, vm.Int(0)))) }
+	span := func(t *vm.Thread, m *match, a vm.Args) vm.Tuple { return m.span(t, m.index(t, a.Or(0, vm.Int(0)))) }
 	return vm.Class{Type: matchType, Members: []vm.Member{
 		method("start", "group=, /", vm.IntType, func(t *vm.Thread, m *match, a vm.Args) vm.Value { return span(t, m, a)[0] }),
 		method("end", "group=, /", vm.IntType, func(t *vm.Thread, m *match, a vm.Args) vm.Value { return span(t, m, a)[1] }),
@@ -81,13 +80,12 @@ func (m *match) groups(absent vm.Value) vm.Tuple {
 }
 
 // span counts in code points.
-func (m *match) span(i int) vm.Tuple {
+func (m *match) span(t *vm.Thread, i int) vm.Tuple {
 	start, end := m.spans[2*i], m.spans[2*i+1]
 	if start < 0 {
 		return vm.Tuple{vm.Int(-1), vm.Int(-1)}
 	}
-	before := utf8.RuneCountInString(m.text[:start])
-	return vm.Tuple{vm.Int(before), vm.Int(before + utf8.RuneCountInString(m.text[start:end]))}
+	return vm.Tuple{vm.Int(t.CharOffset(m.text, start)), vm.Int(t.CharOffset(m.text, end))}
 }
 
 func (*match) Type() *vm.Type { return matchType }
@@ -97,5 +95,5 @@ func (m *match) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 }
 
 func (m *match) Repr(t *vm.Thread) string {
-	return fmt.Sprintf("<re.Match object; span=%s, match=%.50s>", vm.Repr(t, m.span(0)), vm.Repr(t, m.group(0, nil)))
+	return fmt.Sprintf("<re.Match object; span=%s, match=%.50s>", vm.Repr(t, m.span(t, 0)), vm.Repr(t, m.group(0, nil)))
 }

@@ -51,7 +51,7 @@ func parseMode(call relations.Call) (m mode, err error) {
 		return m, fmt.Errorf("encoding=, errors= and newline= are not supported in binary mode")
 	case m.writing && call.Name == gzipOpen:
 		return m, fmt.Errorf("writing a gzip file is not supported")
-	case m.newline != translated && m.newline != "" && m.newline != "\n" && !(m.writing && m.newline == "\r\n"):
+	case m.newline != translated && m.newline != "" && m.newline != "\n" && (!m.writing || m.newline != "\r\n"):
 		return m, fmt.Errorf("newline=%q is not supported", m.newline)
 	}
 	c, err := codec.New(text["encoding"], text["errors"])
