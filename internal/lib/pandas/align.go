@@ -153,13 +153,10 @@ func aligned(t *vm.Thread, a, b table) (ix *Index, left, right []*Column) {
 	return ix, left, right
 }
 
+// union has the names of a.
 func union(t *vm.Thread, a, b *Index) *Index {
-	names := []vm.Value{commonName(t, a.Names[0], b.Names[0])}
-	if a.multi() {
-		names = a.Names
-	}
-	if (a.multi() || b.multi()) && !vm.Equal(t, vm.Tuple(a.Names), vm.Tuple(b.Names)) || count(t, a.Rows) == 0 || count(t, b.Rows) == 0 {
-		t.Abstain("aligning an empty index, or indexes with different levels, is not supported")
+	if (a.multi() || b.multi() || a.span != nil && b.span != nil) && !vm.Equal(t, vm.Tuple(a.Names), vm.Tuple(b.Names)) || count(t, a.Rows) == 0 || count(t, b.Rows) == 0 {
+		t.Abstain("aligning an empty index, or these indexes with different names, is not supported")
 	}
 	left, right := widenedPairs(t, a.Levels, b.Levels)
 	both := engine.Concat(engine.Table{Rows: a.Rows, Columns: exprsOf(left)}, engine.Table{Rows: b.Rows, Columns: exprsOf(right)})
@@ -170,7 +167,7 @@ func union(t *vm.Thread, a, b *Index) *Index {
 			t.Abstain("aligning indexes with missing or mixed labels is not supported")
 		}
 	}
-	ix := divide(t, both.Rows, levels, names, false, true).index
+	ix := divide(t, both.Rows, levels, a.Names, false, true).index
 	if a.span != nil || b.span != nil {
 		ix.span = func(t *vm.Thread) (vm.Range, bool) {
 			panic(t.Abstain("the labels of operands with different rows cannot be read one by one"))

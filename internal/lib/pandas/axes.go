@@ -154,6 +154,20 @@ func (m *members) indexes() {
 	m.onIndex("drop", "labels", IndexType, func(c call, ix *Index) vm.Value {
 		return ix.dropped(c.t, c.raw("labels"), false)
 	})
+	m.onIndex("difference", "other", IndexType, func(c call, ix *Index) vm.Value {
+		t, other := c.t, c.raw("other")
+		if ix.level(t).Dtype() != Str || !isList(other) || sequence(t, other).Values.Dtype() != Str {
+			c.unsupported("other")
+		}
+		name := ix.Names[0]
+		if named, ok := other.(*Index); ok {
+			name = commonName(t, name, named.Names[0])
+		} else if other.Type() == SeriesType {
+			c.unsupported("other")
+		}
+		rest := ix.dropped(t, other, true)
+		return divide(t, rest.Rows, rest.Levels, []vm.Value{name}, false, true).index
+	})
 	m.onIndex("get_loc", "key", nil, func(c call, ix *Index) vm.Value {
 		if !ix.isUnique(c.t) || !isScalar(c.raw("key")) {
 			c.unsupported("key")

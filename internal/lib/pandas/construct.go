@@ -137,10 +137,10 @@ func frameOfColumns(t *vm.Thread, labels, values []vm.Value, ix *Index) *DataFra
 	for _, v := range values {
 		if s, ok := asSeries(t, v); ok && byLabel == nil {
 			byLabel = s.Index
+		} else if ok && !vm.Equal(t, vm.Tuple(byLabel.Names), vm.Tuple(s.Index.Names)) {
+			t.AbstainHint("call rename_axis first", "Series whose indexes have different names are not supported in one frame")
 		} else if ok && ix == nil && !sameIndex(t, byLabel, s.Index) {
 			byLabel = union(t, byLabel, s.Index)
-		} else if ok && !vm.Equal(t, vm.Tuple(byLabel.Names), vm.Tuple(s.Index.Names)) {
-			t.Abstain("Series whose indexes have different names are not supported in one frame")
 		} else if !ok && !isScalar(v) {
 			own := sequence(t, v).Index
 			if byPosition != nil && ix == nil && count(t, own.Rows) != count(t, byPosition.Rows) {

@@ -270,6 +270,22 @@ func headOfGroups(c call, g *groupBy) vm.Value {
 	return onRows(g.unaggregated(t), g.index.filter(mask.Expr))
 }
 
+// filterGroups keeps the rows of the groups that a function accepts, where they are.
+func filterGroups(c call, g *groupBy) vm.Value {
+	t, gs := c.t, g.divide(c.t)
+	verdicts := newBuilder(t)
+	defer verdicts.values.Discard()
+	g.callOnGroups(t, gs, g.unaggregated(t), c.raw("func"), true, func(v vm.Value) {
+		if dtypeOf(v) != numpy.Bool {
+			t.Abstain("the function must give True or False for each group")
+		}
+		verdicts.add(v)
+	})
+	accepted := fromObjects(verdicts.objects(gs.index.Rows), numpy.Bool).widened(t, numpy.Float64)
+	byRow, _ := lookUp(t, []*Column{accepted}, gs.index, &Index{Rows: g.index.Rows, Levels: g.keys})
+	return onRows(g.unaggregated(t), g.index.filter(engine.Compare(engine.Equal, byRow[0].Expr, floatLiteral(t, 1))))
+}
+
 // unaggregated is the selected columns, or else all, the keys among them.
 func (g *groupBy) unaggregated(t *vm.Thread) table {
 	if g.selected != nil {
@@ -317,6 +333,7 @@ func (m *members) grouping() {
 	add(&m.frame, "groupby", params, frameGroupByType, newGroupBy)
 	m.onGroupBy("ngroups", property, func(c call, g *groupBy) vm.Value { return vm.Int(g.Len(c.t)) })
 	m.onGroupBy("get_group", "name", getGroup)
+	m.onGroupBy("filter", "func", filterGroups)
 	m.onGroupBy("head", "n=", headOfGroups)
 	m.onGroupBy("size", "", func(c call, g *groupBy) vm.Value {
 		gs := g.divide(c.t)

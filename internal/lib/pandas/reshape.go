@@ -3,6 +3,7 @@ package pandas
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
@@ -224,6 +225,50 @@ func renameFrame(c call, f *DataFrame) vm.Value {
 	return c.finish(f, &result)
 }
 
+func reindex(c call, s *Series) vm.Value {
+	t, labels, d := c.t, c.raw("index"), s.Values.Dtype()
+	to := asIndex(t, labels)
+	if _, named := labels.(*Index); !named && labels.Type() != SeriesType {
+		to = to.named(s.Index.Names)
+	}
+	if s.Index.level(t); isInteger(to.level(t).Dtype()) && to.span == nil {
+		to.span = func(t *vm.Thread) (vm.Range, bool) {
+			if _, spaced := progression(t, to.Rows, to.Levels[0], 1); spaced {
+				t.Abstain("the type of evenly spaced labels after reindex is not known")
+			}
+			return vm.Range{}, false
+		}
+	}
+	values, found := s.reindexed(t, to)
+	if fill := c.arg("fill_value"); fill != nil && found != nil {
+		if _, fits := unbox(t, d, fill); !fits || isInteger(d) && (isFloat(dtypeOf(fill)) || anyTrue(t, s.rows(), beyondFloats(s.Values.Expr))) {
+			c.unsupported("fill_value")
+		}
+		values = astype(t, to.Rows, blended(t, to.Rows, values, engine.Not(found), operand{value: fill}), d)
+	}
+	return newSeries(to, values, s.Name)
+}
+
+func filterColumns(c call, f *DataFrame) vm.Value {
+	t := c.t
+	f.Labels.requireFlat(t)
+	if (c.arg("items") == nil) == (c.arg("like") == nil) || c.axis(1) != 1 || c.text("like", "-") == "" {
+		t.Abstain("filter is supported for columns, by either items or like")
+	}
+	if c.arg("like") != nil {
+		return f.pick(t, positionsWhere(len(f.Columns), func(i int) bool {
+			return strings.Contains(vm.ToStr(t, f.Labels.Values[i]), c.text("like", ""))
+		}))
+	}
+	var positions []int
+	for _, label := range vm.Collect(t, c.arg("items")) {
+		if i := f.Labels.find(t, label); i >= 0 && !slices.Contains(positions, i) {
+			positions = append(positions, i)
+		}
+	}
+	return f.pick(t, positions)
+}
+
 // maxTransposed bounds the rows that may become columns.
 const maxTransposed = 4096
 
@@ -252,6 +297,7 @@ func (m *members) reshaping() {
 	m.onFrame("reset_index", "level=, *, drop=, inplace=", DataFrameType, func(c call, f *DataFrame) vm.Value {
 		return c.finish(f, resetIndex(c.t, f, c.levels(f.Index), c.flag("drop", false)))
 	})
+	m.onFrame("filter", "items=, like=, *, axis=", DataFrameType, filterColumns)
 	m.onFrame("set_index", "keys, *, drop=, inplace=", DataFrameType, setIndex)
 	add(&m.series, "drop", "labels=, *, index=, inplace=, errors=", SeriesType, drop)
 	add(&m.frame, "drop", "labels=, *, axis=, index=, columns=, inplace=, errors=", DataFrameType, drop)
@@ -271,22 +317,7 @@ func (m *members) reshaping() {
 		}
 		return onRows(x, x.index().named(names))
 	})
-	m.onSeries("reindex", "index, *, fill_value=", SeriesType, func(c call, s *Series) vm.Value {
-		to := asIndex(c.t, c.raw("index"))
-		if _, named := c.raw("index").(*Index); !named && c.raw("index").Type() != SeriesType {
-			to = to.named(s.Index.Names)
-		}
-		to.level(c.t)
-		s.Index.level(c.t)
-		values, found := s.reindexed(c.t, to)
-		if fill := c.arg("fill_value"); fill != nil && found != nil {
-			if _, fits := unbox(c.t, s.Values.Dtype(), fill); !fits || isFloat(dtypeOf(fill)) != isFloat(s.Values.Dtype()) && isInteger(s.Values.Dtype()) {
-				c.unsupported("fill_value")
-			}
-			values = astype(c.t, to.Rows, blended(c.t, to.Rows, values, engine.Not(found), operand{value: fill}), s.Values.Dtype())
-		}
-		return newSeries(to, values, s.Name)
-	})
+	m.onSeries("reindex", "index, *, fill_value=", SeriesType, reindex)
 	m.onFrame("T", property, DataFrameType, func(c call, f *DataFrame) vm.Value { return transpose(c.t, f) })
 	m.onFrame("transpose", "", DataFrameType, func(c call, f *DataFrame) vm.Value { return transpose(c.t, f) })
 }
