@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
@@ -24,21 +25,10 @@ func Size() *Aggregate {
 // Count counts the values of e that are not missing.
 func Count(e *Expr) *Aggregate {
 	return NewAggregate("count", column.Int64, func(states States[int64], args []column.Vector) {
-		switch v := &args[0]; {
-		case v.Type == column.Float64:
-			for row, x := range v.Floats {
-				*states.At(row) += int64(asByte(!math.IsNaN(x)))
-			}
-		case v.Nulls != nil:
-			for row, null := range v.Nulls {
-				*states.At(row) += int64(asByte(!null))
-			}
-		default:
-			for row := range states.Len() {
-				*states.At(row)++
-			}
+		for row, missing := range arena.Raw(args[0].Bools) {
+			*states.At(row) += int64(missing ^ 1)
 		}
-	}, writeInt, e)
+	}, writeInt, IsMissing(e))
 }
 
 // IntSum adds an Int64 or Bool column, wrapping on overflow.

@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -26,10 +27,15 @@ type Builder struct {
 	err    error
 
 	chunkBytes int
-	// block has room for capacity rows: their values, their null flags, then text.
+	// memory begins with the codes of packedRows rows. Block is the rest of it.
+	memory     []byte
+	packing    packing
+	packedRows int
+	// block stages up to capacity plain rows: their values, their null flags, then text.
 	block          []byte
 	capacity, rows int
 	text           int
+	textPerRow     int
 }
 
 // NewBuilder returns an empty builder. Attach it to rows, or discard it.
@@ -44,12 +50,12 @@ func (s *Session) newBuilder(typ column.Type, sharing int) *Builder {
 func (s *Session) maxKeptAtOnce() int { return max(s.bufferBudget()/minChunkBytes, 1) }
 
 // Len is the number of values appended.
-func (b *Builder) Len() int64 { return b.values.rows + int64(b.rows) }
+func (b *Builder) Len() int64 { return b.values.rows + int64(b.packedRows+b.rows) }
 
 // Discard frees the buffer. It does nothing to a builder that was attached.
 func (b *Builder) Discard() {
-	b.values.session.arena.Free(b.block)
-	b.block, b.capacity, b.rows, b.text = nil, 0, 0, 0
+	b.values.session.arena.Free(b.memory)
+	b.memory, b.block, b.capacity, b.rows, b.text = nil, nil, 0, 0, 0
 }
 
 func (b *Builder) nulls() []byte    { return b.block[b.capacity*storedWidth(b.typ):][:b.capacity] }
@@ -60,44 +66,102 @@ func (b *Builder) makeRoom(text int) bool {
 	if b.rows < b.capacity && b.text+text <= len(b.textRoom()) {
 		return true
 	}
-	if b.flush(); b.err != nil {
-		return false
-	}
-	perRow := storedWidth(b.typ) + 1
-	if b.typ == column.String {
-		perRow += max(b.values.textPerRow()+1, 8)
-	}
-	capacity := max(b.chunkBytes/perRow, 1)
-	size := max(b.chunkBytes, capacity*(storedWidth(b.typ)+1)+text)
-	if len(b.block) != size {
-		b.Discard()
-		if b.block, b.err = b.values.session.arena.Alloc(size); b.err != nil {
-			return false
+	b.flush()
+	width := storedWidth(b.typ) + 1
+	packedBytes := (b.packedRows*int(b.packing.width) + 7) &^ 7
+	if free := len(b.memory) - packedBytes; free < len(b.memory)/4 || free < 2*(text+width) {
+		b.storePacked()
+		packedBytes = 0
+		if size := max(b.chunkBytes, 2*(text+width)); len(b.memory) != size && b.err == nil {
+			b.Discard()
+			b.memory, b.err = b.values.session.arena.Alloc(size)
 		}
 	}
-	b.capacity = capacity
+	if b.err != nil {
+		return false
+	}
+	perRow := width
+	if b.typ == column.String {
+		perRow += max(b.textPerRow+1, 8)
+	}
+	b.block = b.memory[packedBytes:]
+	b.capacity = max(min(len(b.block)/perRow, (len(b.block)-text)/width), 1)
 	return true
 }
 
+// worthPacking is the fewest rows that are worth packing on their own.
+const worthPacking = 64
+
+// flush packs the staged rows behind those packed before, or else stores them plain.
 func (b *Builder) flush() {
 	if b.rows == 0 || b.err != nil {
 		return
 	}
-	size := b.rows * storedWidth(b.typ)
-	nulls := b.nulls()[:b.rows]
+	staged, nulls := b.block[:b.rows*storedWidth(b.typ)], b.nulls()[:b.rows]
+	next := b.choosePacking(staged, nulls)
+	if next != b.packing {
+		b.storePacked()
+		b.packing = next
+	}
+	switch out := b.memory[b.packedRows*int(next.width):]; {
+	case next.width == 0:
+		b.storePlain(len(staged), nulls)
+	case b.typ == column.String:
+		b.packedRows += copy(out, nulls)
+	default:
+		next.pack(out, b.typ, staged, nulls)
+		b.packedRows += b.rows
+	}
+	b.textPerRow = b.text / b.rows
+	b.rows, b.text, b.capacity = 0, 0, 0
+}
+
+func (b *Builder) choosePacking(staged, nulls []byte) packing {
+	switch {
+	case b.rows+b.packedRows < worthPacking || b.typ == column.Bool:
+		return packing{}
+	case b.typ == column.Int64:
+		return intPacking(b.packing, arena.View[int64](staged), nulls)
+	case b.typ == column.Float64:
+		return floatPacking(b.packing, arena.View[float64](staged))
+	}
+	if b.values.words == nil {
+		b.values.words = &dictionary{}
+	}
+	if words := b.values.words; !words.full && words.encode(arena.View[uint32](staged), b.textRoom(), nulls) {
+		return packing{width: 1}
+	}
+	return packing{}
+}
+
+func (b *Builder) storePacked() {
+	if b.packedRows > 0 && b.err == nil {
+		b.err = b.values.add(b.memory[:b.packedRows*int(b.packing.width)], b.packedRows, chunk{packing: b.packing})
+	}
+	b.packedRows = 0
+}
+
+func (b *Builder) storePlain(size int, nulls []byte) {
 	hasNulls := bytes.IndexByte(nulls, 1) >= 0
 	if hasNulls {
 		size += copy(b.block[size:], nulls)
 	}
 	size += copy(b.block[size:], b.textRoom()[:b.text])
-	b.values.text += int64(b.text)
-	b.err = b.values.add(b.block[:size], b.rows, hasNulls)
-	b.rows, b.text, b.capacity = 0, 0, 0
+	if b.values.text += int64(b.text); b.err == nil {
+		b.err = b.values.add(b.block[:size], b.rows, chunk{hasNulls: hasNulls})
+	}
 }
 
 func (b *Builder) finish() (*spool, error) {
 	b.flush()
+	b.storePacked()
 	b.Discard()
+	if words := b.values.words; words != nil {
+		words.seal()
+		if !slices.ContainsFunc(b.values.chunks, func(c chunk) bool { return c.packing.width > 0 }) {
+			b.values.words = nil
+		}
+	}
 	return b.values, b.err
 }
 

@@ -194,6 +194,7 @@ func TestGroups(t *testing.T) {
 		for i, check := range checks {
 			w.expect(fmt.Sprint("aggregate ", i), g.Rows(), check.e, len(groups), func(i int) column.Scalar { return check.want(groups[i], m.present(c, groups[i])) })
 		}
+		w.expect("an aggregate named later", g.Rows(), g.Aggregate(AtMax(rows.Position(), e)), len(groups), func(i int) column.Scalar { return m[c][slices.Max(groups[i])] })
 		sizes := make([]int64, len(m[0]))
 		for _, group := range groups {
 			for _, row := range group {

@@ -35,7 +35,10 @@ func generate(rng *rand.Rand, rows, distinct int) model {
 	specials := []float64{0, math.Copysign(0, -1), math.Inf(1), math.Inf(-1)}
 	for range rows {
 		float := float64(rng.IntN(distinct)-distinct/2) / 7
-		if rng.IntN(200) == 0 {
+		if distinct%2 == 0 {
+			float = math.Round(float*100) / 100
+		}
+		if rng.IntN(2000) == 0 {
 			float = specials[rng.IntN(len(specials))]
 		}
 		k := rng.IntN(distinct)

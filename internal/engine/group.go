@@ -1,6 +1,9 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
+	"maps"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -12,10 +15,18 @@ import (
 type Grouping struct {
 	input *Rows
 	by    []*Expr
-	rows  *Rows
-	keys  []*Expr
+	// groups are in whatever order they were folded, and so are never handed out.
+	groups *Rows
+	// asSeen is set if that is the order in which they first appear.
+	asSeen bool
+	rows   *Rows
+	// columns are the keys, the first position and the size.
+	columns []*Expr
+	keys    []*Expr
 	// named lists the aggregates that have been asked for and not yet computed.
 	named exprSet
+	// sorted is the input in the order of the keys and the column last ranked.
+	sorted map[*Expr]*Rows
 }
 
 // GroupBy groups r by one or more keys.
@@ -24,11 +35,13 @@ func (r *Rows) GroupBy(keys ...*Expr) *Grouping {
 	s := r.session
 	return s.rows.get(identify("group").number(r.id).exprs(keys), func() *Rows {
 		g := &Grouping{input: r, by: slices.Clone(keys)}
-		g.rows = s.newRows(Rows{producer: g, count: unknownCount})
-		for i, key := range keys {
-			g.keys = append(g.keys, &Expr{session: s, id: s.nextID(), kind: producedExpr, home: g.rows, typ: key.Type(), index: i})
+		g.groups = s.newRows(Rows{producer: g, count: unknownCount})
+		for _, typ := range append(typesOf(keys), column.Int64, column.Int64) {
+			g.columns = append(g.columns, &Expr{session: s, id: s.nextID(), kind: producedExpr, home: g.groups, typ: typ})
 		}
-		return g.rows
+		g.keys = g.columns[:len(keys)]
+		g.rows = g.groups.Sort(ascending(g.keys...)...)
+		return g.groups
 	}).producer.(*Grouping)
 }
 
@@ -42,14 +55,10 @@ func (g *Grouping) ByAppearance() *Rows { return g.rows.Sort(SortKey{Expr: g.Fir
 func (g *Grouping) Key(i int) *Expr { return g.keys[i] }
 
 // FirstPosition is the position in the input of each group's first row.
-func (g *Grouping) FirstPosition() *Expr {
-	return g.session().intern(identify("first position").number(g.rows.id), Expr{kind: producedExpr, home: g.rows, typ: column.Int64, index: len(g.keys)})
-}
+func (g *Grouping) FirstPosition() *Expr { return g.columns[len(g.keys)] }
 
 // Size is the number of rows in each group.
-func (g *Grouping) Size() *Expr {
-	return g.session().intern(identify("group size").number(g.rows.id), Expr{kind: producedExpr, home: g.rows, typ: column.Int64, index: len(g.keys) + 1})
-}
+func (g *Grouping) Size() *Expr { return g.columns[len(g.keys)+1] }
 
 func (g *Grouping) session() *Session { return g.input.session }
 
@@ -58,67 +67,66 @@ func (g *Grouping) session() *Session { return g.input.session }
 func (g *Grouping) Aggregate(aggregate *Aggregate) *Expr {
 	g.input.mustHave(aggregate.args...)
 	key := identify("aggregate").number(g.rows.id).text(string(aggregate.key))
-	e := g.session().intern(key, Expr{kind: producedExpr, home: g.rows, typ: aggregate.typ, aggregate: aggregate})
-	if g.rows.kept[e] == nil {
+	e := g.session().intern(key, Expr{kind: producedExpr, home: g.groups, typ: aggregate.typ, aggregate: aggregate})
+	if g.groups.kept[e] == nil {
 		g.named.add(e)
 	}
 	return e
 }
 
-func (g *Grouping) produce(r *Rows, _ []*Expr) error {
-	var aggregates []*Aggregate
-	for _, e := range g.named.list {
-		aggregates = append(aggregates, e.aggregate)
-	}
-	kept := slices.Concat(g.keys, []*Expr{g.FirstPosition(), g.Size()}, g.named.list)
-	unordered, columns, err := g.hashAggregate(aggregates, typesOf(kept))
+func (g *Grouping) produce(groups *Rows, _ []*Expr) error {
+	columns := slices.Concat(g.columns, g.named.list)
+	folded, asSeen, err := g.fold(columns)
 	if err != nil {
 		return err
 	}
-	defer unordered.freeKept()
-	if err := sortInto(r, unordered, encodeKeys(ascending(columns[:len(g.keys)]...)), columns, kept, bounds{0, End}); err != nil {
-		return err
+	if groups.kept == nil {
+		g.asSeen = asSeen
+	} else {
+		// These columns must line up with those of an earlier pass, which may have spilled otherwise.
+		if err := errors.Join(g.orderAsSeen(groups, g.asSeen), g.orderAsSeen(folded, asSeen)); err != nil {
+			return err
+		}
+		g.asSeen = true
+	}
+	for e, values := range folded.kept {
+		groups.keep(e, values)
 	}
 	g.named = exprSet{}
 	return nil
 }
 
-// hashAggregate returns the groups in no particular order: keys, first position, size and aggregates.
-func (g *Grouping) hashAggregate(aggregates []*Aggregate, types []column.Type) (*Rows, []*Expr, error) {
-	s := g.session()
-	h := &hashAggregation{session: s, keys: len(g.by), folder: newFolder(aggregates), out: s.newTableBuilder(types)}
-	defer h.out.discard()
-	inputs := slices.Concat([]*Expr{hashKey(g.by)}, g.by, h.folder.inputs)
-	h.spilledTypes = append(typesOf(inputs), column.Int64)
-	if err := h.run(func(fold foldFunc) error {
-		return g.input.Scan(inputs, func(batch *column.Batch) error {
-			fold(batch.Columns, nil)
-			h.witness.Rows += int64(batch.Len)
-			return nil
-		})
-	}); err != nil {
-		return nil, nil, err
+// orderAsSeen sorts the kept columns of groups by first appearance, unless they are already.
+func (g *Grouping) orderAsSeen(groups *Rows, already bool) error {
+	if already {
+		return nil
 	}
-	s.witnessGroups(job.GroupWitness{Rows: g.input.count, Groups: h.witness.Groups, SizeSum: h.witness.SizeSum})
-	rows := s.Range(h.witness.Groups)
-	columns := make([]*Expr, len(types))
-	for i, b := range h.out.columns {
-		var err error
-		if columns[i], err = rows.Attach(b); err != nil {
-			return nil, nil, err
-		}
+	sorted := g.session().Range(groups.count)
+	columns := slices.SortedFunc(maps.Keys(groups.kept), func(a, b *Expr) int { return cmp.Compare(a.id, b.id) })
+	input := g.session().Range(groups.count)
+	input.parent, input.depth, input.kept = g.groups, g.groups.depth+1, groups.kept
+	if err := sortInto(sorted, input, ascending(g.FirstPosition()), columns, bounds{0, End}); err != nil {
+		return err
 	}
-	return rows, columns, nil
+	groups.kept = sorted.kept
+	return nil
 }
 
-// freeKept returns the memory of temporary rows without waiting for the collector.
-func (r *Rows) freeKept() {
-	for _, values := range r.kept {
-		if values.resident != nil {
-			values.resident.free()
-		}
+// fold makes one pass over the input, and returns rows that keep the given columns.
+func (g *Grouping) fold(columns []*Expr) (folded *Rows, asSeen bool, err error) {
+	var aggregates []*Aggregate
+	for _, e := range columns[len(g.columns):] {
+		aggregates = append(aggregates, e.aggregate)
 	}
-	r.kept = nil
+	s := g.session()
+	h := newHashAggregation(g.by, aggregates, s.newTableBuilder(typesOf(columns)))
+	defer h.out.discard()
+	if err := h.foldRows(g.input); err != nil {
+		return nil, false, err
+	}
+	s.witnessGroups(job.GroupWitness{Rows: g.input.count, Groups: h.groups, SizeSum: h.sizeSum})
+	folded = s.Range(h.groups)
+	return folded, !h.spilled, h.out.keep(folded, columns)
 }
 
 // CountDistinct is the number of distinct values of e in each group. Missing

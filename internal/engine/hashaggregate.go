@@ -2,11 +2,11 @@ package engine
 
 import (
 	"math/bits"
+	"slices"
 	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
-	"github.com/skilleffect/skilleffect/internal/job"
 )
 
 // hashAggregation folds groups in a hash table. Once that is full, the rows of
@@ -14,55 +14,78 @@ import (
 // So a group is never split, and its rows are folded in input order.
 type hashAggregation struct {
 	session *Session
-	keys    int
 	folder  *folder
-	// spilledTypes are those of the hash key, the keys, the folder's inputs and the position.
-	spilledTypes []column.Type
+	// inputs are the hash key, the keys from firstKey on, and the folder's inputs from firstArg on.
+	inputs             []*Expr
+	firstKey, firstArg int
 	// out has the keys, the first position, the size and the aggregates.
-	out     *tableBuilder
-	witness job.GroupWitness
+	out  *tableBuilder
+	keys int
+
+	rows, groups, sizeSum int64
+	spilled               bool
+}
+
+func newHashAggregation(keys []*Expr, aggregates []*Aggregate, out *tableBuilder) *hashAggregation {
+	h := &hashAggregation{session: keys[0].session, folder: newFolder(aggregates), out: out, keys: len(keys), inputs: keys}
+	if len(keys) > 1 {
+		h.inputs, h.firstKey = append([]*Expr{hashKey(keys)}, keys...), 1
+	}
+	h.inputs, h.firstArg = slices.Concat(h.inputs, h.folder.inputs), len(h.inputs)
+	return h
 }
 
 // foldFunc takes a batch. Positions is nil when the rows come straight from the input.
 type foldFunc func(columns []column.Vector, positions []int64)
 
+func (h *hashAggregation) foldRows(input *Rows) error {
+	return h.run(h.session.operatorBudget(), func(fold foldFunc) error {
+		return input.Scan(h.inputs, func(batch *column.Batch) error {
+			fold(batch.Columns, nil)
+			h.rows += int64(batch.Len)
+			return nil
+		})
+	})
+}
+
 // run folds the batches that feed yields, and then whatever overflowed.
-func (h *hashAggregation) run(feed func(foldFunc) error) error {
-	partitions, err := h.foldLevel(feed)
+func (h *hashAggregation) run(budget int, feed func(foldFunc) error) error {
+	partitions, err := h.foldLevel(budget, feed)
+	// No scan runs during a replay, so its table can have the memory of the scans' batches.
+	budget = h.session.operatorBudget() + int(batchBudget(h.session.config))*h.session.config.Threads
 	for i := 0; i < len(partitions) && err == nil; i++ {
 		if blocks := partitions[i].blocks; len(blocks) > 0 {
-			partitions[i].blocks = nil
-			err = h.run(func(fold foldFunc) error { return h.replay(blocks, fold) })
+			partitions[i].blocks, h.spilled = nil, true
+			err = h.run(budget, func(fold foldFunc) error { return h.replay(blocks, fold) })
 		}
 	}
 	return err
 }
 
-func (h *hashAggregation) replay(blocks []extent, fold foldFunc) (err error) {
-	reader := &runReader{session: h.session, blocks: blocks}
-	defer reader.release()
+func (h *hashAggregation) replay(blocks []extent, fold foldFunc) error {
 	region := h.session.arena.Region()
 	defer region.Release()
-	for block := reader.nextBlock(); block != nil; block = reader.nextBlock() {
+	types := append(typesOf(h.inputs), column.Int64)
+	return h.session.readAhead(blocks, func(block []byte) {
 		region.Reset()
-		columns := decodeRecords(region, block, h.spilledTypes).Columns
-		fold(columns[:len(columns)-1], columns[len(columns)-1].Ints)
-	}
-	return nil
+		columns := decodeRecords(region, block, types).Columns
+		fold(columns[:len(h.inputs)], columns[len(h.inputs)].Ints)
+	})
 }
 
 // level is one table's worth of a hashAggregation.
 type level struct {
 	*hashAggregation
+	budget     int
 	table      *hashTable
 	region     *arena.Region
 	partitions []run
 	writers    []*recordWriter
 }
 
-func (h *hashAggregation) foldLevel(feed func(foldFunc) error) (partitions []run, err error) {
+func (h *hashAggregation) foldLevel(budget int, feed func(foldFunc) error) (partitions []run, err error) {
 	defer arena.Recover(&err)
-	l := &level{hashAggregation: h, region: h.session.arena.Region()}
+	l := &level{hashAggregation: h, budget: budget, region: h.session.arena.Region()}
 	defer l.release()
 	if err := feed(l.fold); err != nil {
 		return nil, err
@@ -84,23 +107,25 @@ func (l *level) release() {
 	}
 }
 
-// foldRows is how many rows are looked up at a time, so that their keys stay in the nearest cache.
-const foldRows = 1024
+func (l *level) partitionBudget() int { return l.session.operatorBudget() / 3 * 2 }
+
+// lookupRows is how many rows are looked up at a time, so that their keys stay in the nearest cache.
+const lookupRows = 1024
 
 func (l *level) fold(columns []column.Vector, positions []int64) {
 	if l.table == nil {
 		// Not sooner: the input may first have run operators that need this memory.
-		budget := l.session.operatorBudget()
-		l.table = newHashTable(l.session.arena, tableCapacity(budget/2, l.folder.size), l.folder.size, budget/6)
+		budget := l.budget - l.partitionBudget()
+		l.table = newHashTable(l.session.arena, tableCapacity(budget/8*7, l.folder.size), l.folder.size, budget/8)
 	}
 	part := make([]column.Vector, len(columns)+1)
-	for start, n := 0, columns[0].Len(); start < n; start += foldRows {
-		end := min(start+foldRows, n)
+	for start, n := 0, columns[0].Len(); start < n; start += lookupRows {
+		end := min(start+lookupRows, n)
 		l.region.Reset()
 		for i := range columns {
 			part[i] = columns[i].Slice(start, end)
 		}
-		position := func(row int) int64 { return l.witness.Rows + int64(start+row) }
+		position := func(row int) int64 { return l.rows + int64(start+row) }
 		if positions != nil {
 			position = func(row int) int64 { return positions[start+row] }
 		}
@@ -121,7 +146,7 @@ func (l *level) foldPart(columns []column.Vector, position func(row int) int64) 
 			return 0
 		}
 		for i := range l.keys {
-			l.out.columns[i].AppendFrom(&columns[1+i], row)
+			l.out.columns[i].AppendFrom(&columns[l.firstKey+i], row)
 		}
 		l.out.columns[l.keys].appendWord(uint64(position(row)), false)
 		return offset
@@ -132,7 +157,7 @@ func (l *level) foldPart(columns []column.Vector, position func(row int) int64) 
 	for _, offset := range offsets {
 		t.entry(offset).rows++
 	}
-	l.folder.update(placement{t.states(), offsets, t.text}, columns[1+l.keys:])
+	l.folder.update(placement{t.states(), offsets, t.text}, columns[l.firstArg:])
 }
 
 // divert writes the rows without an entry to partitions, and leaves the others in columns.
@@ -140,7 +165,7 @@ func (l *level) divert(columns []column.Vector, packed []packedKey, offsets []ui
 	if l.writers == nil {
 		const partitions = 32
 		l.partitions = make([]run, partitions)
-		blockBytes := max(l.session.operatorBudget()/3/partitions&^(minChunkBytes-1), minChunkBytes)
+		blockBytes := max(l.partitionBudget()/partitions&^(minChunkBytes-1), minChunkBytes)
 		for i := range l.partitions {
 			l.writers = append(l.writers, l.session.runWriter(&l.partitions[i], blockBytes))
 		}
@@ -158,7 +183,7 @@ func (l *level) divert(columns []column.Vector, packed []packedKey, offsets []ui
 		partition, _ := bits.Mul64(l.table.hash(packed[row]), uint64(len(l.writers)))
 		l.writers[partition].next(recordSize(nil, columns, row)).put(nil, columns, row)
 	}
-	for i := 1 + l.keys; i < len(columns)-1; i++ {
+	for i := l.firstArg; i < len(columns)-1; i++ {
 		columns[i] = columns[i].Gather(l.region, staying)
 	}
 	return offsets[:len(staying)]
@@ -170,11 +195,11 @@ func (l *level) emit() {
 	if t == nil {
 		return
 	}
-	l.witness.Groups += int64(t.count)
+	l.groups += int64(t.count)
 	for i := range t.count {
 		size := t.entry(t.offsetOf(i)).rows
 		l.out.columns[l.keys+1].appendWord(uint64(size), false)
-		l.witness.SizeSum += size
+		l.sizeSum += size
 	}
 	const groupsAtOnce = 256
 	for i, aggregate := range l.folder.aggregates {

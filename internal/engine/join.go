@@ -25,7 +25,7 @@ func (j *Join) Right(e *Expr) *Expr { return j.Rows.Gather(j.right, e, j.RightPo
 // the right side's keys at once. If those are few and distinct, r streams.
 func (r *Rows) Join(keys []*Expr, right *Rows, rightKeys []*Expr, keepUnmatched bool) (*Join, error) {
 	groups := right.GroupBy(rightKeys...)
-	largest, err := groups.rows.Reduce(Max(groups.Size()))
+	largest, err := groups.groups.Reduce(Max(groups.Size()))
 	if err != nil {
 		return nil, err
 	}

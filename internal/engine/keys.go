@@ -190,19 +190,11 @@ func pack(r *arena.Region, v *column.Vector) []packedKey {
 	}
 	for i, span := range v.Spans {
 		size := uint64(span.End - span.Start)
-		if size > 15 {
-			packed[i] = packedKey{maphash.Bytes(longKeySeed, v.Text(i)), packedLong | size}
-			continue
-		}
-		var padded [16]byte
-		p := &padded
-		if int(span.Start)+16 <= len(v.Bytes) {
-			p = (*[16]byte)(v.Bytes[span.Start:])
+		if size > 15 || int(span.Start)+16 > len(v.Bytes) {
+			packed[i] = packText(v.Bytes, span)
 		} else {
-			copy(padded[:], v.Text(i))
+			packed[i] = packShort((*[16]byte)(v.Bytes[span.Start:]), size)
 		}
-		mask := &shortMasks[size]
-		packed[i] = packedKey{binary.LittleEndian.Uint64(p[:8]) & mask[0], binary.LittleEndian.Uint64(p[8:])&mask[1] | size<<56}
 	}
 	if bytes.IndexByte(arena.Raw(v.Nulls), 1) >= 0 {
 		for i, null := range v.Nulls {
@@ -212,4 +204,22 @@ func pack(r *arena.Region, v *column.Vector) []packedKey {
 		}
 	}
 	return packed
+}
+
+func packShort(p *[16]byte, size uint64) packedKey {
+	mask := &shortMasks[size&15]
+	return packedKey{binary.LittleEndian.Uint64(p[:8]) & mask[0], binary.LittleEndian.Uint64(p[8:])&mask[1] | size<<56}
+}
+
+func packText(text []byte, span column.Span) packedKey {
+	size := uint64(span.End - span.Start)
+	switch {
+	case size > 15:
+		return packedKey{maphash.Bytes(longKeySeed, text[span.Start:span.End]), packedLong | size}
+	case int(span.Start)+16 <= len(text):
+		return packShort((*[16]byte)(text[span.Start:]), size)
+	}
+	var padded [16]byte
+	copy(padded[:], text[span.Start:span.End])
+	return packShort(&padded, size)
 }

@@ -1,6 +1,10 @@
 package engine
 
 import (
+	"errors"
+	"fmt"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -20,8 +24,7 @@ func (r *Rows) CountPresent(e *Expr) (int64, error) {
 }
 
 // Ranked returns the values that would be at the given positions if the values of an
-// Int64 or Float64 column that are not missing were sorted. It sorts only a few:
-// each pass narrows down the leading bits of the values sought.
+// Int64 or Float64 column that are not missing were sorted.
 func (r *Rows) Ranked(e *Expr, ranks ...int64) ([]column.Scalar, error) {
 	n, err := r.CountPresent(e)
 	if err != nil {
@@ -32,25 +35,16 @@ func (r *Rows) Ranked(e *Expr, ranks ...int64) ([]column.Scalar, error) {
 		if rank < 0 || rank >= n {
 			panic("engine: rank out of range")
 		}
-		searches[i] = rankSearch{bucket: bucket{size: n, freeBits: 64}, rank: rank}
+		searches[i] = rankSearch{bucket: bucket{size: n}, rank: rank}
 	}
-	for slices.ContainsFunc(searches, func(s rankSearch) bool { return s.freeBits > 0 }) {
-		if err := r.narrow(e, searches); err != nil {
-			return nil, err
-		}
-	}
-	values := make([]column.Scalar, len(ranks))
-	for i, search := range searches {
-		values[i] = fromOrderedWord(e.Type(), search.prefix)
-	}
-	return values, nil
+	return r.search(e, r.session.Literal(column.OfInt(0)), searches)
 }
 
-// bucket is the size values whose ordered words match prefix in all but the last freeBits.
+// bucket is the size values of a group whose ordered words are low to low + span.
 type bucket struct {
-	prefix   uint64
-	freeBits uint
-	size     int64
+	group     int64
+	low, span uint64
+	size      int64
 }
 
 // rankSearch has found the bucket of a value, and its rank in there.
@@ -59,34 +53,73 @@ type rankSearch struct {
 	rank int64
 }
 
-// probe looks into a bucket during a pass: it collects a small one, and counts a large one by its next bits.
+// search finds values by rank, within the groups that a column numbers. It sorts
+// only a few of them: each pass narrows down the range that a sought one is in.
+func (r *Rows) search(e, group *Expr, searches []rankSearch) ([]column.Scalar, error) {
+	words := orderedWords(e)
+	extremes, err := r.Reduce(wordExtreme(words, 0), wordExtreme(words, math.MaxUint64))
+	if err != nil {
+		return nil, err
+	}
+	for i := range searches {
+		searches[i].low, searches[i].span = uint64(extremes[1].Int), uint64(extremes[0].Int-extremes[1].Int)
+	}
+	for slices.ContainsFunc(searches, func(s rankSearch) bool { return s.span > 0 }) {
+		if err := r.narrow(words, group, searches); err != nil {
+			return nil, err
+		}
+	}
+	values := make([]column.Scalar, len(searches))
+	for i, search := range searches {
+		values[i] = fromOrderedWord(e.Type(), search.low)
+	}
+	return values, nil
+}
+
+// wordExtreme is the greatest of some ordered words, or with all bits of flip set the least.
+func wordExtreme(words *Expr, flip uint64) *Aggregate {
+	return NewAggregate(fmt.Sprint("word extreme ", flip), column.Int64, func(states States[uint64], args []column.Vector) {
+		best := *states.At(0)
+		for i, word := range args[0].Ints {
+			best = max(best, (uint64(word)^flip)&(uint64(asByte(args[0].Nulls[i]))-1))
+		}
+		*states.At(0) = best
+	}, func(best *uint64, w *column.Writer) { w.Int(int64(*best ^ flip)) }, words)
+}
+
+// probe looks into a bucket during a pass: it collects a small one, and counts the parts of a large one.
 type probe struct {
 	bucket
 	words  []uint64
 	counts []int64
-	shift  uint
+	shift  int
+	// next is another probe of the same group.
+	next *probe
 }
 
-const maxProbes = 8
+// minProbeWords is the least memory that makes a probe worth its pass.
+const minProbeWords = 256
 
-func (r *Rows) narrow(e *Expr, searches []rankSearch) (err error) {
+func (s *Session) maxProbes() int { return max(s.operatorBudget()/8/minProbeWords, 1) }
+
+func (r *Rows) narrow(words, group *Expr, searches []rankSearch) (err error) {
 	region := r.session.arena.Region()
 	defer region.Release()
 	defer arena.Recover(&err)
-	var probes []probe
+	probes := map[bucket]*probe{}
+	var byGroup []*probe
 	for _, search := range searches {
-		known := slices.ContainsFunc(probes, func(p probe) bool { return p.bucket == search.bucket })
-		if search.freeBits > 0 && !known && len(probes) < maxProbes {
-			probes = append(probes, probe{bucket: search.bucket})
+		if search.span > 0 && probes[search.bucket] == nil && len(probes) < r.session.maxProbes() {
+			byGroup = append(byGroup, make([]*probe, max(int(search.group)+1-len(byGroup), 0))...)
+			byGroup[search.group] = &probe{bucket: search.bucket, next: byGroup[search.group]}
+			probes[search.bucket] = byGroup[search.group]
 		}
 	}
-	for i := range probes {
-		probes[i].allocate(region, r.session.operatorBudget()/2/len(probes)/8)
+	for _, p := range probes {
+		p.allocate(region, max(r.session.operatorBudget()/8/len(probes)*7/8, minProbeWords))
 	}
-	err = r.Scan([]*Expr{orderedWords(e)}, func(batch *column.Batch) error {
-		for i := range probes {
-			probes[i].observe(&batch.Columns[0])
-		}
+	err = r.Scan([]*Expr{words, group}, func(batch *column.Batch) error {
+		observe(byGroup, &batch.Columns[0], batch.Columns[1].Ints)
 		return nil
 	})
 	if err != nil {
@@ -94,10 +127,10 @@ func (r *Rows) narrow(e *Expr, searches []rankSearch) (err error) {
 	}
 	for _, p := range probes {
 		slices.Sort(p.words)
-		for i := range searches {
-			if searches[i].bucket == p.bucket {
-				p.advance(&searches[i])
-			}
+	}
+	for i := range searches {
+		if p := probes[searches[i].bucket]; p != nil {
+			p.advance(&searches[i])
 		}
 	}
 	return nil
@@ -121,36 +154,38 @@ func (p *probe) allocate(region *arena.Region, words int) {
 		p.words = arena.Make[uint64](region, int(p.size))[:0]
 		return
 	}
-	digit := uint(8)
-	for digit < 16 && 2<<digit <= words {
-		digit++
-	}
-	digit = min(digit, p.freeBits)
-	p.counts, p.shift = arena.Zeroed[int64](region, 1<<digit), p.freeBits-digit
+	p.shift = max(bits.Len64(p.span)-min(bits.Len(uint(words))-1, 14), 0)
+	p.counts = arena.Zeroed[int64](region, int(p.span>>p.shift)+1)
 }
 
-func (p *probe) observe(v *column.Vector) {
-	for i, x := range v.Ints {
-		switch word := uint64(x); {
-		case (word^p.prefix)>>p.freeBits != 0 || v.Nulls[i]:
-		case p.counts == nil:
-			p.words = append(p.words, word)
-		default:
-			p.counts[(word^p.prefix)>>p.shift]++
+func observe(byGroup []*probe, words *column.Vector, groups []int64) {
+	for i, word := range words.Ints {
+		if words.Nulls[i] || groups[i] >= int64(len(byGroup)) {
+			continue
+		}
+		for p := byGroup[groups[i]]; p != nil; p = p.next {
+			switch offset := uint64(word) - p.low; {
+			case offset > p.span:
+			case p.counts == nil:
+				p.words = append(p.words, uint64(word))
+			default:
+				p.counts[offset>>p.shift]++
+			}
 		}
 	}
 }
 
 func (p *probe) advance(search *rankSearch) {
 	if p.counts == nil {
-		search.bucket = bucket{prefix: p.words[search.rank]}
+		search.low, search.span = p.words[search.rank], 0
 		return
 	}
-	digit := 0
-	for ; search.rank >= p.counts[digit]; digit++ {
-		search.rank -= p.counts[digit]
+	part := uint64(0)
+	for ; search.rank >= p.counts[part]; part++ {
+		search.rank -= p.counts[part]
 	}
-	search.bucket = bucket{prefix: p.prefix | uint64(digit)<<p.shift, freeBits: p.shift, size: p.counts[digit]}
+	search.low += part << p.shift
+	search.span, search.size = min(1<<p.shift-1, p.span-part<<p.shift), p.counts[part]
 }
 
 // Ranked is, for each group, the value of e at a position among its values that
@@ -159,32 +194,76 @@ func (p *probe) advance(search *rankSearch) {
 func (g *Grouping) Ranked(e, rank *Expr) *Expr {
 	g.input.mustHave(e)
 	g.rows.mustHave(rank)
-	return g.rows.Deferred("ranked", e.Type(), func(b *Builder) error {
-		groups, err := g.rows.Open(g.Size(), rank)
+	return g.rows.Deferred("ranked", e.Type(), func(out *Builder) error {
+		numeric := e.Type() == column.Int64 || e.Type() == column.Float64
+		present := g.Aggregate(Count(e))
+		groups, err := g.rows.Open(g.Size(), rank, present)
 		if err != nil {
 			return err
 		}
-		var position, groupEnd, sought int64
-		err = g.input.Sort(ascending(append(slices.Clone(g.by), e)...)...).Scan([]*Expr{e}, func(batch *column.Batch) error {
-			for row := range batch.Len {
-				if position == groupEnd {
-					if !groups.Next() {
-						return groups.Err()
-					}
-					size, rank := groups.At(0).Int, groups.At(1)
-					groupEnd, sought = position+size, position+rank.Int
-					if rank.Null || rank.Int < 0 || rank.Int >= size {
-						sought = -1
-						b.Append(column.Null(b.typ))
-					}
-				}
-				if position == sought {
-					b.AppendFrom(&batch.Columns[0], row)
-				}
-				position++
-			}
-			return nil
-		})
-		return err
+		if numeric && groups.count <= int64(g.session().maxProbes()) {
+			return g.rankedBySearch(out, e, groups)
+		}
+		return g.rankedBySorting(out, e, groups)
 	}, e, rank)
+}
+
+// soughtRank reads a row of size, rank and count of present values. It is -1 if there is no such value.
+func soughtRank(groups *Cursor) int64 {
+	if rank := groups.At(1); !rank.Null && rank.Int < groups.At(2).Int {
+		return max(rank.Int, -1)
+	}
+	return -1
+}
+
+func (g *Grouping) rankedBySearch(out *Builder, e *Expr, groups *Cursor) error {
+	var searches []rankSearch
+	for group := int64(0); groups.Next(); group++ {
+		if rank := soughtRank(groups); rank >= 0 {
+			searches = append(searches, rankSearch{bucket{group: group, size: groups.At(2).Int}, rank})
+		}
+	}
+	group := g.input.Find(g, g.by...)
+	if err := errors.Join(groups.Err(), g.input.Keep(group, e)); err != nil {
+		return err
+	}
+	values, err := g.input.search(e, group, searches)
+	if err != nil {
+		return err
+	}
+	for group := range groups.count {
+		if len(searches) > 0 && searches[0].group == group {
+			out.Append(values[0])
+			searches, values = searches[1:], values[1:]
+		} else {
+			out.Append(column.Null(out.typ))
+		}
+	}
+	return nil
+}
+
+func (g *Grouping) rankedBySorting(out *Builder, e *Expr, groups *Cursor) error {
+	if g.sorted[e] == nil {
+		// Held, because a median asks twice.
+		g.sorted = map[*Expr]*Rows{e: g.input.Sort(ascending(append(slices.Clone(g.by), e)...)...)}
+	}
+	var position, groupEnd, sought int64
+	return g.sorted[e].Scan([]*Expr{e}, func(batch *column.Batch) error {
+		for row := range batch.Len {
+			if position == groupEnd {
+				if !groups.Next() {
+					return groups.Err()
+				}
+				groupEnd, sought = position+groups.At(0).Int, position+soughtRank(groups)
+				if sought < position {
+					out.Append(column.Null(out.typ))
+				}
+			}
+			if position == sought {
+				out.AppendFrom(&batch.Columns[0], row)
+			}
+			position++
+		}
+		return nil
+	})
 }

@@ -176,7 +176,6 @@ type runReader struct {
 	unread  []byte
 }
 
-// nextBlock returns nil at the end. It fails by arena.Must.
 func (r *runReader) nextBlock() []byte {
 	if len(r.blocks) == 0 {
 		r.release()
@@ -195,7 +194,7 @@ func (r *runReader) nextBlock() []byte {
 	return r.buffer[:block.size]
 }
 
-// next returns nil at the end. A record is valid until the next call.
+// next returns nil at the end. A record is valid until the next call. It fails by arena.Must.
 func (r *runReader) next() record {
 	if len(r.unread) == 0 {
 		if r.unread = r.nextBlock(); r.unread == nil {
@@ -210,6 +209,43 @@ func (r *runReader) next() record {
 func (r *runReader) release() {
 	r.session.arena.Free(r.buffer)
 	r.buffer = nil
+}
+
+// readAhead calls use with each block in turn, while the next few are being read.
+func (s *Session) readAhead(blocks []extent, use func(block []byte)) error {
+	type read struct {
+		reader runReader
+		block  []byte
+		done   chan error
+	}
+	var reads [4]read
+	start := func(i int) {
+		r := &reads[i%len(reads)]
+		r.reader.session, r.reader.blocks, r.done = s, blocks[i:i+1], make(chan error, 1)
+		go func() {
+			var err error
+			defer func(done chan error) { done <- err; close(done) }(r.done)
+			defer arena.Recover(&err)
+			r.block = r.reader.nextBlock()
+		}()
+	}
+	for i := range min(len(blocks), len(reads)) {
+		start(i)
+		defer func() {
+			<-reads[i].done
+			reads[i].reader.release()
+		}()
+	}
+	for i := range blocks {
+		r := &reads[i%len(reads)]
+		if err := <-r.done; err != nil {
+			return err
+		}
+		if use(r.block); i+len(reads) < len(blocks) {
+			start(i + len(reads))
+		}
+	}
+	return nil
 }
 
 // batchWriter decodes the records written to it and passes them to sink in batches.

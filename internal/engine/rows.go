@@ -126,7 +126,9 @@ func (r *Rows) Count() (int64, error) {
 		return n, nil
 	}
 	if _, sorted := r.producer.(*sorting); sorted {
-		return r.parent.Count()
+		n, err := r.parent.Count()
+		r.KnownCount()
+		return n, err
 	}
 	err := r.Scan(nil, func(*column.Batch) error { return nil })
 	return r.count, err

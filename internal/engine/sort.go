@@ -10,20 +10,37 @@ import (
 
 // sorting is the producer of sorted rows.
 type sorting struct {
-	key *Expr
+	keys []SortKey
 	// topKs counts the slices that were answered without sorting everything.
 	topKs int
 }
 
 // Sort is r in the order of one or more keys. It is stable: ties keep their order.
 func (r *Rows) Sort(keys ...SortKey) *Rows {
-	key := encodeKeys(slices.Clone(keys))
-	r.mustHave(key)
-	return r.derive(identify("sort").number(key.id), Rows{producer: &sorting{key: key}, count: unknownCount})
+	keys = slices.Clone(keys)
+	id := identify("sort")
+	for _, key := range keys {
+		r.mustHave(key.Expr)
+		id = id.number(key.Expr.id).flag(key.Descending).flag(key.MissingFirst)
+	}
+	return r.derive(id, Rows{producer: &sorting{keys: keys}, count: unknownCount})
 }
 
 func (order *sorting) produce(r *Rows, columns []*Expr) error {
-	return sortInto(r, r.parent, order.key, columns, columns, bounds{0, End})
+	return sortInto(r, r.parent, order.keys, columns, bounds{0, End})
+}
+
+// skipSorts replaces a sort of sorted rows with one sort by the keys of both.
+func skipSorts(input *Rows, keys []SortKey, columns []*Expr) (*Rows, []SortKey) {
+	for {
+		earlier, sorted := input.producer.(*sorting)
+		needsIt := func(e *Expr) bool { return e.home == input }
+		if !sorted || len(input.kept) > 0 || slices.ContainsFunc(columns, needsIt) ||
+			slices.ContainsFunc(keys, func(key SortKey) bool { return needsIt(key.Expr) }) {
+			return input, keys
+		}
+		input, keys = input.parent, slices.Concat(keys, earlier.keys)
+	}
 }
 
 // Past these limits, sorting once and keeping the result is cheaper than a top-k.
@@ -47,7 +64,7 @@ func (order topK) produce(r *Rows, columns []*Expr) error {
 	if position >= 0 {
 		columns = slices.Delete(columns, position, position+1)
 	}
-	if err := sortInto(r, sorted.parent, order.key, columns, columns, *r.bounds); err != nil || position < 0 {
+	if err := sortInto(r, sorted.parent, order.keys, columns, *r.bounds); err != nil || position < 0 {
 		return err
 	}
 	b := r.session.NewBuilder(column.Int64)
@@ -63,10 +80,11 @@ const (
 	witnessedKeyBytes = 32
 )
 
-// sortInto sorts the columns of input by key, and keeps a slice of the result in out, as kept.
-func sortInto(out, input *Rows, key *Expr, columns, kept []*Expr, slice bounds) (err error) {
+// sortInto sorts columns of input, and keeps a slice of the result in out.
+func sortInto(out, input *Rows, keys []SortKey, columns []*Expr, slice bounds) (err error) {
 	s := out.session
-	sorter, err := sortRows(input, key, columns, slice.stop)
+	input, keys = skipSorts(input, keys, columns)
+	sorter, err := sortRows(input, encodeKeys(keys), columns, slice.stop)
 	if err != nil {
 		return err
 	}
@@ -94,7 +112,7 @@ func sortInto(out, input *Rows, key *Expr, columns, kept []*Expr, slice bounds) 
 		s.witnessTopK(witness)
 	}
 	out.count = max(witness.Length-slice.start, 0)
-	return table.keep(out, kept)
+	return table.keep(out, columns)
 }
 
 // sortRows feeds a sorter, which the caller releases.

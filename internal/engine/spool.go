@@ -13,17 +13,19 @@ type spool struct {
 	session *Session
 	typ     column.Type
 	rows    int64
-	text    int64
+	text    int64 // in plain chunks
+	words   *dictionary
 	chunks  []chunk
 	// resident has the bytes of every chunk, or is nil once the spool has spilled.
 	resident *residence
 }
 
-// chunk is a run of values, laid out as: fixed-width values, or the uint32 end
-// of each string; then a byte for each row, if any is null; then the text.
+// chunk is a run of values. A plain one is laid out as: fixed-width values, or the
+// uint32 end of each string; then a byte for each row, if any is null; then the text.
 type chunk struct {
 	end      int64 // the position after its last row
 	offset   int64 // in scratch
+	packing  packing
 	hasNulls bool
 }
 
@@ -61,9 +63,9 @@ func storedWidth(typ column.Type) int {
 
 func (sp *spool) textPerRow() int { return int(sp.text / max(sp.rows, 1)) }
 
-func (sp *spool) add(data []byte, rows int, hasNulls bool) (err error) {
+func (sp *spool) add(data []byte, rows int, added chunk) (err error) {
 	sp.rows += int64(rows)
-	added := chunk{end: sp.rows, hasNulls: hasNulls}
+	added.end = sp.rows
 	if sp.resident != nil && !sp.addResident(data) {
 		// All of it goes, so that one large column does not crowd out many small ones.
 		for i, earlier := range sp.resident.chunks {
@@ -135,51 +137,66 @@ func (sp *spool) parts(start int64, n int, visit func(part)) {
 	}
 }
 
-// read copies n values from position start into r.
+// read copies n values from position start into r. It fails by arena.Must.
 func (sp *spool) read(r *arena.Region, start int64, n int) column.Vector {
 	v := column.Make(r, sp.typ, n)
-	width := storedWidth(sp.typ)
+	var nulls []byte
+	if sp.typ != column.Float64 {
+		nulls = arena.Zeroed[byte](r, n)
+	}
+	var texts []textPart
+	if sp.words != nil {
+		v.Bytes = sp.words.text
+	}
+	textEnd, hasNulls := len(v.Bytes), false
 	sp.parts(start, n, func(p part) {
-		if sp.typ != column.String {
-			sp.load(v.Fixed()[p.at*width:][:p.rows*width], p.chunk, p.first*width)
+		c, out, width := &sp.chunks[p.chunk], v.Slice(p.at, p.at+p.rows), storedWidth(sp.typ)
+		flags := nulls[min(p.at, len(nulls)):min(p.at+p.rows, len(nulls))]
+		switch {
+		case c.packing.width > 0:
+			// The codes go at the end of the result, which unpacking reaches only after reading them.
+			codes := out.Fixed()[p.rows*(8-int(c.packing.width)):]
+			sp.load(codes, p.chunk, p.first*int(c.packing.width))
+			hasNulls = c.packing.unpack(out, flags, codes, sp.words) || hasNulls
+			return
+		case sp.typ == column.String:
+			text := sp.readSpans(r, out.Spans, p, textEnd)
+			texts, textEnd = append(texts, text), textEnd+text.size
+		default:
+			sp.load(out.Fixed(), p.chunk, p.first*width)
 		}
-		if sp.chunks[p.chunk].hasNulls {
-			if v.Nulls == nil {
-				v.Nulls = arena.Zeroed[bool](r, n)
-			}
-			sp.load(arena.Raw(v.Nulls[p.at:][:p.rows]), p.chunk, p.chunkRows*width+p.first)
+		if c.hasNulls {
+			sp.load(flags, p.chunk, p.chunkRows*width+p.first)
+			hasNulls = true
 		}
 	})
-	if sp.typ == column.String {
-		sp.readText(r, &v, start)
+	if hasNulls {
+		v.Nulls = arena.View[bool](nulls)
+	}
+	if len(texts) > 0 {
+		v.Bytes = append(r.Bytes(textEnd)[:0], v.Bytes...)[:textEnd]
+		for _, text := range texts {
+			sp.load(v.Bytes[text.at:][:text.size], text.chunk, text.offset)
+		}
 	}
 	return v
 }
 
-func (sp *spool) readText(r *arena.Region, v *column.Vector, start int64) {
-	type piece struct{ chunk, offset, at, size int }
-	pieces := make([]piece, 0, 4)
-	buffer := arena.Make[uint32](r, len(v.Spans)+1)
-	total := 0
-	sp.parts(start, len(v.Spans), func(p part) {
-		ends := buffer[:p.rows+1] // the first is where the part's text begins
-		if p.first == 0 {
-			ends[0] = 0
-			sp.load(arena.Raw(ends[1:]), p.chunk, 0)
-		} else {
-			sp.load(arena.Raw(ends), p.chunk, (p.first-1)*4)
-		}
-		shift := uint32(total) - ends[0]
-		for i := range p.rows {
-			v.Spans[p.at+i] = column.Span{Start: ends[i] + shift, End: ends[i+1] + shift}
-		}
-		textAt := p.chunkRows * (4 + int(asByte(sp.chunks[p.chunk].hasNulls)))
-		size := int(ends[p.rows] - ends[0])
-		pieces = append(pieces, piece{p.chunk, textAt + int(ends[0]), total, size})
-		total += size
-	})
-	v.Bytes = r.Bytes(total)
-	for _, p := range pieces {
-		sp.load(v.Bytes[p.at:][:p.size], p.chunk, p.offset)
+// textPart is text to be copied from an offset in a chunk to a place in a vector.
+type textPart struct{ chunk, offset, at, size int }
+
+func (sp *spool) readSpans(r *arena.Region, spans []column.Span, p part, at int) textPart {
+	ends := arena.Make[uint32](r, p.rows+1) // the first is where the part's text begins
+	if p.first == 0 {
+		ends[0] = 0
+		sp.load(arena.Raw(ends[1:]), p.chunk, 0)
+	} else {
+		sp.load(arena.Raw(ends), p.chunk, (p.first-1)*4)
 	}
+	shift := uint32(at) - ends[0]
+	for i := range spans {
+		spans[i] = column.Span{Start: ends[i] + shift, End: ends[i+1] + shift}
+	}
+	textAt := p.chunkRows * (4 + int(asByte(sp.chunks[p.chunk].hasNulls)))
+	return textPart{p.chunk, textAt + int(ends[0]), at, int(ends[p.rows] - ends[0])}
 }
