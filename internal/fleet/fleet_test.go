@@ -37,6 +37,7 @@ func TestEveryOutcomeOnOneServer(t *testing.T) {
 	want(t, r.run("print(1"), job.Rejected, "syntax")
 	want(t, r.run(strings.Repeat("(", 10_000)), job.Rejected, "nested")
 	want(t, r.run(strings.Repeat("x = 1\n", 1_000_000)), job.Rejected, "limit")
+	want(t, r.run("\uFEFFif True:\r\n    print(repr('''a\r\nb'''))\r\n"), job.Published, "'a\\nb'\n")
 	want(t, r.run("import socket"), job.Abstained, "socket")
 	want(t, r.run("print('before')\nopen('absent.txt').read()"), job.Raised, "before\n")
 

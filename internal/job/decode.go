@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -23,7 +25,7 @@ func DecodeProposal(body []byte) (*Proposal, error) {
 }
 
 func decodeProposal(body []byte) (*Proposal, error) {
-	if !utf8.Valid(body) { // the decoder would replace the bytes and run another program
+	if !utf8.Valid(body) || hasLoneSurrogate(body) { // the decoder would replace the bytes and run another program
 		return nil, errors.New("it is not UTF-8")
 	}
 	var required struct {
@@ -46,4 +48,27 @@ func decodeProposal(body []byte) (*Proposal, error) {
 		return nil, errors.New("it has no source")
 	}
 	return &proposal, nil
+}
+
+// hasLoneSurrogate finds half of a pair among JSON's escapes, as Python writes for a name that is not UTF-8.
+func hasLoneSurrogate(body []byte) bool {
+	escape := func(at int) rune {
+		if at+6 > len(body) || body[at] != '\\' || body[at+1] != 'u' {
+			return 0
+		}
+		code, _ := strconv.ParseUint(string(body[at+2:at+6]), 16, 16)
+		return rune(code)
+	}
+	for i := 0; i < len(body); i++ {
+		if body[i] != '\\' {
+			continue
+		}
+		if first := escape(i); utf16.IsSurrogate(first) {
+			if i += 6; utf16.DecodeRune(first, escape(i)) == utf8.RuneError {
+				return true
+			}
+		}
+		i++
+	}
+	return false
 }

@@ -10,6 +10,7 @@ func TestMalformedProposalsAreRejectedWithTheCause(t *testing.T) {
 	for body, cause := range map[string]string{
 		``:                                      "unexpected end",
 		`print(1)`:                              "invalid character",
+		`{"version":1,"source":"\udcff"}`:       "not UTF-8",
 		`null`:                                  "version is 0",
 		`{"version":2,"code":""}`:               "version is 2",
 		`{"version":1}`:                         "no source",
@@ -29,8 +30,8 @@ func TestMalformedProposalsAreRejectedWithTheCause(t *testing.T) {
 }
 
 func TestAProposalReadsTheSameHoweverItWasSaved(t *testing.T) {
-	proposal, err := DecodeProposal([]byte("\uFEFF{\r\n\"version\": 1,\r\n\"source\": \"print(1)\"}\r\n"))
-	if err != nil || proposal.Source != "print(1)" {
+	proposal, err := DecodeProposal([]byte("\uFEFF{\r\n\"version\": 1,\r\n\"source\": \"\\ud83d\\ude00\\\\udcff\"}\r\n"))
+	if err != nil || proposal.Source != `😀\udcff` {
 		t.Fatalf("got %+v, %v", proposal, err)
 	}
 }

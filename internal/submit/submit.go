@@ -67,6 +67,13 @@ func Run(ctx context.Context, settings Settings, words []string) error {
 	if err != nil {
 		return delivery.Decline(ctx, job.StageAdmitter, explain(ctx, err))
 	}
+	paths = nil
+	for _, file := range verdict.Report.Files {
+		paths = append(paths, file.Path)
+	}
+	if err := delivery.CheckReportPath(paths...); err != nil {
+		return err
+	}
 	return delivery.Deliver(ctx, verdict.Report, outputs{ctx, server, verdict})
 }
 
