@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -22,7 +23,7 @@ const (
 )
 
 // least is the smallest legal configuration.
-var least = ir.Config{Window: 64 * mem.KiB, Threads: 1, Heap: mem.MiB, State: mem.MiB, Output: 256 * mem.KiB}
+var least = ir.Config{Window: 64 * mem.KiB, Threads: 1, Heap: mem.MiB, State: mem.MiB, Output: fileio.StagingFootprint}
 
 // price derives the arena and the bound U of a program under a configuration.
 func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
@@ -60,7 +61,7 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, error) {
 	config := ir.Config{
 		Window: 256 * mem.KiB, Threads: min(runtime.GOMAXPROCS(0), 4), State: 3 * mem.MiB, Output: least.Output,
-		Heap: 2*mem.MiB + mem.Bytes(perSourceByte*len(program.Source)),
+		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*len(program.Source)),
 	}
 	for {
 		record := c.price(program, config)

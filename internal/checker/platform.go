@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"sync"
 
+	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
@@ -14,15 +15,15 @@ import (
 type manifest struct {
 	// Runtime covers the Go runtime, the vocabularies and the kernel's memory for the process.
 	Runtime mem.Bytes
-	// Thread covers one thread's stacks and allocator caches.
+	// Thread covers the page cache of one thread's read in flight.
 	Thread mem.Bytes
-	// IO covers the page cache that reads and spills in flight are charged for.
+	// IO covers the buffers of the scratch file.
 	IO mem.Bytes
 	// Alpha maps live heap to physical memory. The VM process lets as much garbage gather as its heap capacity.
 	Alpha int64
 }
 
-var platform = manifest{Runtime: 3 * mem.MiB, Thread: 128 * mem.KiB, IO: 1536 * mem.KiB, Alpha: 2}
+var platform = manifest{Runtime: 3 * mem.MiB, Thread: 256 * mem.KiB, IO: fileio.ScratchFootprint, Alpha: 2}
 
 // Platform identifies the manifest and the build that it describes. Commands
 // built from one revision for one kind of machine agree on it.

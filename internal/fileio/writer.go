@@ -8,6 +8,9 @@ import (
 // WriterFootprint is the most page cache that a Writer holds.
 const WriterFootprint = 2*stride + piece
 
+// StagingFootprint is the page cache that all of a job's outputs may hold together.
+const StagingFootprint = WriterFootprint + 128<<10
+
 // stride is how much is handed to the disk at a time. One stride is on its way
 // there while the next is being filled.
 const stride = 256 << 10

@@ -30,7 +30,7 @@ func Run(ctx context.Context, env *Env) job.Result {
 // RunFunc is Run with a Go function in place of the program's source.
 func RunFunc(ctx context.Context, env *Env, program func(t *Thread)) job.Result {
 	heap := heapGauge{capacity: cmp.Or(env.Program.Config.Heap, defaultHeap)}
-	heap.baseline = heap.live()
+	heap.baseline = max(heap.live(), env.HeapInUse)
 	learned := map[any]any{}
 	for restarts := 0; ; restarts++ {
 		t := newThread(ctx, env, learned)

@@ -15,6 +15,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/syntax"
 )
 
@@ -27,6 +28,8 @@ type Env struct {
 	Staging Staging
 	// Scratch takes what the engine spills. It may be nil, and then nothing spills.
 	Scratch *fileio.Scratch
+	// HeapInUse is what the process had allocated before the run, if it has not collected yet. It is not the program's.
+	HeapInUse mem.Bytes
 	// Progress, if set, hears how many bytes of a scan are done. It may be called from any goroutine.
 	Progress func(done, total int64)
 }

@@ -62,7 +62,7 @@ func serve(worker *link, library func() *vm.Library) error {
 }
 
 func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
-	tuneRuntime(env.Program.Config)
+	env.HeapInUse = tuneRuntime(env.Program.Config)
 	ctx, cancel := context.WithTimeout(context.Background(), settings.Timeout)
 	defer cancel()
 

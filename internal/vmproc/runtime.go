@@ -11,10 +11,14 @@ import (
 
 // tuneRuntime makes the collector keep the process within what it holds now
 // plus twice the heap capacity: the live objects, and as much garbage again.
-func tuneRuntime(config ir.Config) {
+// It returns the heap that initialisation has used.
+func tuneRuntime(config ir.Config) mem.Bytes {
 	runtime.GOMAXPROCS(max(config.Threads, 1))
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/objects:bytes"},
+	}
 	metrics.Read(samples)
 	held := mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64())
 	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2))))
+	return mem.Bytes(samples[2].Value.Uint64())
 }

@@ -13,12 +13,10 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// OutputFootprint is the most memory that a job's staged outputs hold together, however many and large they are.
-const OutputFootprint = mem.Bytes(openCache + closedCache + 2*step)
-
+// The shares of fileio.StagingFootprint, and the limit on output.
 const (
 	openCache   = fileio.WriterFootprint - 2*step
-	closedCache = 128 << 10
+	closedCache = fileio.StagingFootprint - fileio.WriterFootprint
 	// step is the most that is written between two looks at the page cache.
 	step = 64 << 10
 	// maxOutput keeps a loop that never ends from filling the disk.
