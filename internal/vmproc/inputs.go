@@ -12,6 +12,8 @@ import (
 type inputFS struct {
 	inputs []ir.Input
 	open   func(path string) (*os.File, error)
+	// progress, if set, hears where each read ends.
+	progress func(done, total int64)
 }
 
 func (f inputFS) Open(name string) (fs.File, error) {
@@ -30,7 +32,21 @@ func (f inputFS) Open(name string) (fs.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f.progress != nil {
+		return watchedFile{safe, f.progress}, nil
+	}
 	return safe, nil
+}
+
+type watchedFile struct {
+	*fileio.File
+	progress func(done, total int64)
+}
+
+func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.File.ReadAt(p, offset)
+	f.progress(offset+int64(n), f.Size())
+	return n, err
 }
 
 func (f inputFS) Stat(name string) (fs.FileInfo, error) { return ir.Tree(f.inputs).Stat(name) }

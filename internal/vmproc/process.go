@@ -69,7 +69,6 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 	outputs := newStaging(func(path string) (*os.File, error) { return worker.request(wire.CreateOutput, path) })
 	outputs.inMemory = settings.StagingInMemory
 	env.Staging = outputs
-	env.Inputs = inputFS{env.Program.Inputs, func(path string) (*os.File, error) { return worker.request(wire.OpenInput, path) }}
 	env.Scratch = fileio.NewScratch(func() (*os.File, error) { return worker.request(wire.CreateScratch, "") }, settings.ScratchQuota)
 	if settings.WantsProgress {
 		var latest atomic.Pointer[job.Progress]
@@ -77,6 +76,7 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 		env.Progress = func(done, total int64) { latest.Store(&job.Progress{Done: done, Total: total}) }
 		go reportProgress(ctx, worker, &latest)
 	}
+	env.Inputs = inputFS{env.Program.Inputs, func(path string) (*os.File, error) { return worker.request(wire.OpenInput, path) }, env.Progress}
 
 	result := vm.Run(ctx, env)
 	stdout, files := outputs.artifacts()
