@@ -71,7 +71,7 @@ func TestAJobIsRefusedUntilItsTenantHasUploadedItsInputs(t *testing.T) {
 	must(t, err)
 	proposal := client.Proposal{Source: "pass", Inputs: []client.Input{input}}
 
-	wantStatus(t, http.StatusUnprocessableEntity, a.Upload(ctx, input, strings.NewReader("x\n2\n")))
+	_ = wantStatus(t, http.StatusUnprocessableEntity, a.Upload(ctx, input, strings.NewReader("x\n2\n")))
 	_, err = a.Submit(ctx, "job", proposal, 0)
 	if missing := wantStatus(t, http.StatusFailedDependency, err).Missing; len(missing) != 1 || missing[0] != input.Identity {
 		t.Fatalf("missing: %v", missing)
@@ -110,12 +110,12 @@ func TestAVerdictBelongsToOneTenantAndOneProposal(t *testing.T) {
 		t.Fatalf("the same proposal gave %+v, %v", again, err)
 	}
 	_, err = a.Submit(ctx, "job", client.Proposal{Source: "two"}, 0)
-	wantStatus(t, http.StatusConflict, err)
+	_ = wantStatus(t, http.StatusConflict, err)
 	if verdict, err := b.Wait(ctx, "job", 0); verdict != nil || err != nil {
 		t.Fatalf("another tenant sees %+v, %v", verdict, err)
 	}
 	_, err = b.Output(ctx, first, stdout)
-	wantStatus(t, http.StatusNotFound, err)
+	_ = wantStatus(t, http.StatusNotFound, err)
 
 	body, err := a.Output(ctx, first, stdout)
 	must(t, err)
