@@ -42,6 +42,8 @@ type analysis struct {
 
 	reads   []*read
 	outputs map[string]syntax.Pos
+	// trees are the directories that are read whole, each with a final slash.
+	trees []string
 	// doubts are attributes that are wrong unless the program or an input's header defines them.
 	doubts []doubt
 

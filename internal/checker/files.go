@@ -186,6 +186,12 @@ func (a *analysis) lower(relation relations.Relation, claim relations.Claim) err
 	if err != nil {
 		return err
 	}
+	if lowered.Tree {
+		if err := a.files.include(claim.Path, 0); err != nil {
+			return err
+		}
+		a.trees = append(a.trees, claim.Path+"/")
+	}
 	a.program.Scans = append(a.program.Scans, lowered.Scan)
 	for _, attribute := range lowered.Attributes {
 		a.define(attribute)
@@ -211,7 +217,8 @@ func (a *analysis) checkOutputs() {
 		if a.failed(pos, err) {
 			continue
 		}
-		if inputs[name] || inputs["\x00"+existing.Identity] {
+		inTree := slices.ContainsFunc(a.trees, func(dir string) bool { return dir == "./" || strings.HasPrefix(name, dir) })
+		if inTree || inputs[name] || inputs["\x00"+existing.Identity] {
 			a.abstain(pos, job.CodeWritesInput, "write to a new file, and do not read it back", "the program both reads and writes %q", name)
 			continue
 		}

@@ -157,6 +157,31 @@ func (r *recorder) ReadDir(name string) ([]fs.DirEntry, error) {
 	return entries, nil
 }
 
+// maxTreeDepth ends the walk of a tree that links to itself.
+const maxTreeDepth = 32
+
+// include makes an input of every file below a directory.
+func (r *recorder) include(dir string, depth int) error {
+	if depth > maxTreeDepth {
+		return job.Declinef(job.Rejected, job.CodeLimit, "%q lies more than %d directories deep in an input", dir, maxTreeDepth)
+	}
+	entries, err := r.snapshot.ReadDir(dir)
+	if err != nil {
+		return err
+	}
+	r.seen[dir] = ir.Input{Path: dir, Kind: ir.Directory}
+	for _, entry := range entries {
+		input, err := r.lookup(path.Join(dir, entry.Name()), true)
+		if err == nil && isDirectory(input) {
+			err = r.include(input.Path, depth+1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (r *recorder) Open(name string) (fs.File, error) {
 	input, err := r.lookup(name, true)
 	if err != nil {

@@ -126,6 +126,8 @@ func (p *pipeline) computation(e *Expr, stage int) (compute func(*frame) column.
 		return func(f *frame) column.Vector {
 			return values.read(f.region, f.stages[stage].position, f.stages[stage].rows)
 		}, !p.knowsPosition(stage)
+	case e.kind == storedExpr && e.home == rows:
+		return p.readStored(e, stage)
 	case e.kind == positionExpr && e.home == rows:
 		return func(f *frame) column.Vector {
 			v := column.Make(f.region, column.Int64, f.stages[stage].rows)

@@ -23,6 +23,7 @@ type Expr struct {
 	aggregate *Aggregate            // of a grouping
 	fill      func(*Builder) error  // of a deferred column
 	resolve   func() (*Expr, error) // of a late column
+	read      Read                  // of a stored column
 	// prepare, if set, makes the kernel's eval anew for each pass, in memory that lasts that long.
 	prepare func(p *pipeline) Eval
 }
@@ -34,6 +35,7 @@ const (
 	kernelExpr            // computed from args, row by row
 	positionExpr          // numbers the rows of home
 	producedExpr          // read or computed by home's operator
+	storedExpr            // read from an input at the positions of home
 	deferredExpr          // kept in home, once fill has run
 	lateExpr              // stands for the column that resolve chooses after looking at data
 )

@@ -175,7 +175,7 @@ func (r *Rows) keepInputs(exprs ...*Expr) error {
 func (r *Rows) lacking(exprs []*Expr) []*Expr {
 	var lacking []*Expr
 	for _, e := range leaves(exprs, r.keptHereOrAbove) {
-		if r.kept[e] == nil && (e.kind != positionExpr || e.home != r) {
+		if r.kept[e] == nil && (e.kind != positionExpr && e.kind != storedExpr || e.home != r) {
 			lacking = append(lacking, e)
 		}
 	}

@@ -42,6 +42,7 @@ type Session struct {
 	scratchOnce sync.Once
 	scratch     Scratch
 	scratchErr  error
+	spilling    sync.Mutex
 
 	// resident counts the arena bytes of kept columns.
 	resident atomic.Int64
@@ -74,6 +75,8 @@ func (s *Session) Close() error {
 var errNoScratch = errors.New("state outgrew its capacity and there is no scratch space")
 
 func (s *Session) spill(p []byte) (offset int64, err error) {
+	s.spilling.Lock()
+	defer s.spilling.Unlock()
 	s.scratchOnce.Do(func() {
 		if s.scratchErr = errNoScratch; s.openScratch != nil {
 			s.scratch, s.scratchErr = s.openScratch()

@@ -51,6 +51,11 @@ func (t Tree) ReadDir(name string) ([]fs.DirEntry, error) {
 		return nil, &fs.PathError{Op: "readdir", Path: name, Err: ErrUnchecked}
 	}
 	var entries []fs.DirEntry
+	if name != "." && name != "/" { // what lies below a directory is one run of the inputs
+		first, _ := slices.BinarySearchFunc(t, name+"/", ComparePath)
+		end, _ := slices.BinarySearchFunc(t, name+"0", ComparePath)
+		t = t[first:end]
+	}
 	for _, input := range t {
 		if input.Kind != Absent && input.Path != name && path.Dir(input.Path) == name && path.Base(input.Path) != ".." {
 			entries = append(entries, input.Entry())

@@ -59,6 +59,8 @@ type Lowered struct {
 	Scan ir.Scan
 	// Attributes are names that the input defines, such as its columns.
 	Attributes []string
+	// Tree says that the path is a directory, and that every file below it may be read.
+	Tree bool
 }
 
 // Footprint is a scan's share of the bound.
