@@ -157,7 +157,7 @@ func fits(v vm.Value, budget *int) bool {
 	case vm.Tuple:
 		parts = v
 	case *vm.List:
-		parts = v.Items
+		parts = v.Elements()
 	case *vm.Slice:
 		parts = []vm.Value{v.Start, v.Stop, v.Step}
 	case *vm.Dict:

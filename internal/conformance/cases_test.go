@@ -82,7 +82,7 @@ func outcomes(t *testing.T, dir string, proposal *job.Proposal) []outcome {
 	cramped := planned
 	cramped.Config.Window, cramped.Config.State = mem.KiB, 256*mem.KiB
 	cramped.Config.Threads, cramped.Config.Arena = planned.Config.Threads%3+1, 2*planned.Config.Arena
-	return []outcome{run(t, local, planned), run(t, local, cramped)}
+	return []outcome{run(t, local, planned, 0), run(t, local, cramped, 512)}
 }
 
 func declined(t *testing.T, how job.Outcome, diagnostics []job.Diagnostic) outcome {
@@ -96,16 +96,16 @@ func declined(t *testing.T, how job.Outcome, diagnostics []job.Diagnostic) outco
 	return outcome{declined: text}
 }
 
-func run(t *testing.T, local *checker.Local, program ir.Program) outcome {
+func run(t *testing.T, local *checker.Local, program ir.Program, listWeight mem.Bytes) outcome {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	scratch, out := fileio.OpenScratch("", mem.GiB), new(staging)
 	defer scratch.Close()
-	result := vm.Run(ctx, &vm.Env{Program: &program, Library: registry.Library(), Inputs: inputs{program.Inputs, local}, Staging: out, Scratch: scratch})
+	result := vm.Run(ctx, &vm.Env{Program: &program, Library: registry.Library(), Inputs: inputs{program.Inputs, local}, Staging: out, Scratch: scratch, ListWeight: listWeight})
 	if config := &program.Config; result.Shortage != nil && result.Shortage.Capacity != job.CapacityHeap && config.Arena < 256*mem.MiB {
 		// A job that runs short is admitted again with more.
 		config.Window, config.State, config.Arena = 4*config.Window, 4*config.State, 4*config.Arena
-		return run(t, local, program)
+		return run(t, local, program, listWeight)
 	}
 	raised := result.Outcome == job.Raised
 	if result.Outcome != job.Published && !raised {

@@ -93,8 +93,8 @@ func (c *compiler) unpacking(nodes []syntax.Expr, pos syntax.Pos) assignment {
 	onlyNames := !slices.ContainsFunc(nodes, func(node syntax.Expr) bool { return !isName(node) })
 	return func(f *frame, v Value) {
 		items, _ := v.(Tuple)
-		if list, ok := v.(*List); ok && onlyNames {
-			items = list.Items
+		if list, ok := v.(*List); ok && onlyNames && list.far == nil {
+			items = list.items
 		}
 		if len(items) != len(targets) || star >= 0 || len(items) == 0 {
 			t.pos = pos
@@ -114,12 +114,12 @@ func (t *Thread) unpack(v Value, n, star int) []Value {
 		t.lacks(v, "unpacking", "cannot unpack non-iterable %s object")
 	}
 	if star >= 0 {
-		items := Collect(t, v)
-		if len(items) < n-1 {
-			t.Raise(ValueError, "not enough values to unpack (expected at least %d, got %d)", n-1, len(items))
+		all := ListOf(t, v)
+		if all.Len() < n-1 {
+			t.Raise(ValueError, "not enough values to unpack (expected at least %d, got %d)", n-1, all.Len())
 		}
-		end := len(items) - (n - 1 - star)
-		return slices.Concat(items[:star], []Value{&List{items[star:end:end]}}, items[end:])
+		middle := all.Len() - (n - 1)
+		return slices.Concat(Collect(t, all.slice(t, 0, 1, star)), []Value{all.slice(t, star, 1, middle)}, Collect(t, all.slice(t, star+middle, 1, n-1-star)))
 	}
 	items := make([]Value, 0, n)
 	for item := range Iterate(t, v) {
@@ -170,6 +170,7 @@ func (c *compiler) augmented(n *syntax.AugAssign) statement {
 			// Counting in a dict is common enough to look the key up only once.
 			if e, changes := d.find(t, Hash(t, key), key), d.changes; e != nil {
 				if v := update(f, e.value); d.changes == changes {
+					d.Changing(d)
 					e.value = v
 				} else {
 					d.Set(t, key, v)

@@ -93,8 +93,12 @@ func sameObject(x, y Value) bool {
 	switch x.(type) {
 	case Str, Int, Float, Tuple:
 		return false
-	case none, ellipsis, Bool:
+	case none, ellipsis, Bool, *List, *Dict:
 		return x == y
+	case stamped:
+		if x != y {
+			mustNotBeCopies(x, y)
+		}
 	}
 	return reflect.TypeOf(x).Kind() == reflect.Pointer && x == y
 }
@@ -111,8 +115,15 @@ func Identical(t *Thread, x, y Value) bool {
 		return false
 	}
 	switch a := x.(type) {
-	case ellipsis, Bool, *List, *Dict, *DictView, *Namespace, *Function, *Exception, *generator, *instance:
+	case ellipsis, Bool, *DictView, *Namespace, *Function, *Exception, *generator:
 		return x == y
+	case *List, *Dict:
+		if x != y && mayBeCopies(x, y) != nil && Equal(t, x, y) {
+			mustNotBeCopies(x, y)
+		}
+		return x == y
+	case stamped:
+		return sameObject(x, y)
 	case *Type:
 		a.mustBeNamed(t)
 		return x == y
@@ -188,10 +199,10 @@ func compareCore(t *Thread, op Op, x, y Value) (holds, ok bool) {
 		}
 	case *List:
 		if b, ok := y.(*List); ok {
-			if len(a.Items) != len(b.Items) && op <= Ne {
+			if a.Len() != b.Len() && op <= Ne {
 				return op == Ne, true
 			}
-			return compareSequences(t, op, a.Items, b.Items), true
+			return compareSequences(t, op, Items(t, a), Items(t, b)), true
 		}
 	case *Dict:
 		if b, ok := y.(*Dict); ok && op <= Ne {
@@ -261,7 +272,7 @@ func compareSequences(t *Thread, op Op, x, y []Value) bool {
 }
 
 func equalDicts(t *Thread, x, y *Dict) bool {
-	if x.size != y.size {
+	if x.Len() != y.Len() {
 		return false
 	}
 	t.Descend()

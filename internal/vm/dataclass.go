@@ -137,6 +137,7 @@ func (r *record) initializer(class *Type) generated {
 		}
 		vars := make([]Value, len(p.names))
 		signature.bind(t, vars, append(Tuple{self}, args...), keywords)
+		object.Changing(object)
 		object.attrs = slices.Grow(object.attrs, len(r.fields))
 		for i, f := range r.fields {
 			v := vars[i+1]

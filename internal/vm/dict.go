@@ -19,6 +19,9 @@ type Dict struct {
 	first int
 	// changes counts insertions and deletions, for iterators to notice.
 	changes uint32
+	// record, if set, stands for entries that have not been decoded.
+	record Record
+	Stamp
 }
 
 type entry struct {
@@ -38,7 +41,7 @@ func NewDict(size int) *Dict { return &Dict{entries: make([]entry, 0, size)} }
 func (*Dict) Type() *Type { return DictType }
 
 // Len is the number of items.
-func (d *Dict) Len() int { return d.size }
+func (d *Dict) Len() int { return d.whole().size }
 
 func (e *entry) holds(t *Thread, hash uint64, key Value) bool {
 	if e.hash != hash || e.key == nil {
@@ -53,7 +56,7 @@ func (e *entry) holds(t *Thread, hash uint64, key Value) bool {
 }
 
 func (d *Dict) find(t *Thread, hash uint64, key Value) *entry {
-	if d.slots == nil {
+	if d.whole().slots == nil {
 		for i := range d.entries {
 			if e := &d.entries[i]; e.hash == hash && e.holds(t, hash, key) {
 				return e
@@ -72,6 +75,14 @@ func (d *Dict) find(t *Thread, hash uint64, key Value) *entry {
 
 // Get returns the value of key, or nil.
 func (d *Dict) Get(t *Thread, key Value) Value {
+	if d.record != nil {
+		if name, ok := key.(Str); ok {
+			t.views.key = FieldKey{Name: string(name)}
+			if v, known := d.record.Field(&t.views.key); known {
+				return v
+			}
+		}
+	}
 	if e := d.find(t, Hash(t, key), key); e != nil {
 		return e.value
 	}
@@ -82,7 +93,8 @@ func (d *Dict) Get(t *Thread, key Value) Value {
 func (d *Dict) Set(t *Thread, key, value Value) { d.put(t, Hash(t, key), key, value) }
 
 func (d *Dict) put(t *Thread, hash uint64, key, value Value) {
-	if e := d.find(t, hash, key); e != nil {
+	e := d.find(t, hash, key)
+	if d.Changing(d); e != nil {
 		e.value = value
 		return
 	}
@@ -140,6 +152,7 @@ func (d *Dict) Delete(t *Thread, key Value) Value {
 	if e == nil {
 		return nil
 	}
+	d.Changing(d)
 	value := e.value
 	*e = entry{hash: e.hash}
 	d.size--
@@ -170,7 +183,7 @@ func (d *Dict) dropTrailingHoles() {
 
 // Last returns the newest item, or nils.
 func (d *Dict) Last() (key, value Value) {
-	if d.size == 0 {
+	if d.Len() == 0 {
 		return nil, nil
 	}
 	e := d.entries[len(d.entries)-1]
@@ -178,11 +191,14 @@ func (d *Dict) Last() (key, value Value) {
 }
 
 // Clear removes every item.
-func (d *Dict) Clear() { *d = Dict{changes: d.changes + 1} }
+func (d *Dict) Clear() {
+	d.Changing(d)
+	*d = Dict{changes: d.changes + 1, Stamp: d.Stamp}
+}
 
 // Copy returns a shallow copy.
 func (d *Dict) Copy(t *Thread) *Dict {
-	t.Reserve(entrySize.Times(int64(len(d.entries))) + sizeOf(4*len(d.slots)))
+	t.Reserve(entrySize.Times(int64(len(d.whole().entries))) + sizeOf(4*len(d.slots)))
 	c := &Dict{entries: make([]entry, len(d.entries)), slots: slices.Clone(d.slots), size: d.size, first: d.first}
 	copy(c.entries, d.entries)
 	return c
@@ -191,7 +207,7 @@ func (d *Dict) Copy(t *Thread) *Dict {
 // All yields the items. The loop must not add or delete keys; if it may, use Iterate.
 func (d *Dict) All() iter.Seq2[Value, Value] {
 	return func(yield func(Value, Value) bool) {
-		for i := d.first; i < len(d.entries); i++ {
+		for i := d.whole().first; i < len(d.entries); i++ {
 			if e := &d.entries[i]; e.key != nil && !yield(e.key, e.value) {
 				return
 			}
@@ -202,7 +218,7 @@ func (d *Dict) All() iter.Seq2[Value, Value] {
 // Update is d.update(source), for a dict or an iterable of pairs.
 func (d *Dict) Update(t *Thread, source Value) {
 	if other, ok := Plain(source).(*Dict); ok {
-		for _, e := range other.entries {
+		for _, e := range other.whole().entries {
 			if e.key != nil {
 				d.put(t, e.hash, e.key, e.value)
 			}
@@ -252,6 +268,7 @@ type dictIterator struct {
 }
 
 func (d *Dict) iterator(view *Type) *dictIterator {
+	d.whole()
 	return &dictIterator{d, view, d.first, d.size, d.changes, "dictionary changed size during iteration"}
 }
 

@@ -136,7 +136,7 @@ func (c *compiler) display(node syntax.Expr) expression {
 		return func(f *frame) Value { return Tuple(items(f)) }
 	case *syntax.List:
 		items := c.items(n.Elts, Iter)
-		return func(f *frame) Value { return &List{items(f)} }
+		return func(f *frame) Value { return NewList(items(f)...) }
 	case *syntax.Set:
 		items := c.items(n.Elts, IterUnordered)
 		return func(f *frame) Value {
@@ -185,7 +185,7 @@ func (c *compiler) items(nodes []syntax.Expr, spread func(*Thread, Value) Iterat
 		return func(f *frame) []Value { return evaluate(f, parts) }
 	}
 	return func(f *frame) []Value {
-		var list List
+		list := List{held: true}
 		for i, part := range parts {
 			v := part(f)
 			if !isStarred(nodes[i]) {
@@ -197,7 +197,7 @@ func (c *compiler) items(nodes []syntax.Expr, spread func(*Thread, Value) Iterat
 			}
 			list.Extend(t, spread(t, v))
 		}
-		return list.Items
+		return list.items
 	}
 }
 
@@ -275,13 +275,13 @@ func (c *compiler) attribute(n *syntax.Attribute) expression {
 func (c *compiler) subscript(n *syntax.Subscript) expression {
 	t, pos, object, index := c.t, n.Pos, c.expr(n.Value), c.expr(n.Slice)
 	if key, ok := c.folded(n.Slice).(Str); ok {
-		boxed, hash := Value(key), Hash(t, key)
+		boxed, hash, field := Value(key), Hash(t, key), &FieldKey{Name: string(key)}
 		return func(f *frame) Value {
 			v := object(f)
 			t.pos = pos
 			if d, ok := v.(*Dict); ok {
-				if e := d.find(t, hash, boxed); e != nil {
-					return e.value
+				if found := d.field(t, field, hash, boxed); found != nil {
+					return found
 				}
 			}
 			return GetItem(t, v, boxed)
@@ -289,9 +289,9 @@ func (c *compiler) subscript(n *syntax.Subscript) expression {
 	}
 	return func(f *frame) Value {
 		v, key := object(f), index(f)
-		if list, ok := v.(*List); ok {
-			if i, ok := key.(Int); ok && uint64(i) < uint64(len(list.Items)) {
-				return list.Items[i]
+		if list, ok := v.(*List); ok && list.far == nil {
+			if i, ok := key.(Int); ok && uint64(i) < uint64(len(list.items)) {
+				return list.items[i]
 			}
 		}
 		t.pos = pos

@@ -9,6 +9,7 @@ import (
 type instance struct {
 	class *Type
 	attrs []Keyword
+	Stamp
 }
 
 func (o *instance) Type() *Type { return o.class }
@@ -25,6 +26,7 @@ func (o *instance) SetAttr(t *Thread, name string, value Value) bool {
 	if r := o.class.recordOf(); r != nil && r.frozen {
 		t.Abstain("assigning to a frozen dataclass is not supported")
 	}
+	o.Changing(o)
 	return setUserAttr(o, &o.attrs, name, value)
 }
 
@@ -91,6 +93,9 @@ func (o *instance) Hash(t *Thread) uint64 {
 		if c.user.attrs["__eq__"] != nil {
 			t.Raise(TypeError, "unhashable type: '%s'", o.class.Name)
 		}
+	}
+	if o.visit != nil {
+		o.visit.spool.giveUp()
 	}
 	return maphash.Comparable(hashSeed, o)
 }

@@ -29,7 +29,7 @@ func Iter(t *Thread, v Value) Iterator {
 	case *List:
 		return &listIterator{list: v}
 	case Tuple:
-		return &listIterator{list: &List{v}}
+		return &listIterator{list: NewList(v...)}
 	case Range:
 		return &rangeIterator{v.Start, v.Step, v.Len()}
 	case Str:
@@ -106,54 +106,33 @@ func drain(t *Thread, it Iterator) iter.Seq[Value] {
 	}
 }
 
-// Collect returns the elements of v in a new slice.
+// Collect returns the elements of v in a new slice. ListOf, unlike it, stays bounded.
 func Collect(t *Thread, v Value) []Value {
-	switch v.(type) {
-	case Tuple, *List:
-		items := Items(t, v)
+	if items, ok := inMemory(v); ok {
 		t.Reserve(ValueSize.Times(int64(len(items))))
 		return slices.Clone(items)
 	}
-	var list List
-	for item := range Iterate(t, v) {
-		list.Append(t, item)
-	}
-	return list.Items
+	list := List{held: true}
+	list.Extend(t, v)
+	return list.items
 }
 
 // Items is Collect without the copy of a list or tuple. The result must not be changed or kept.
 func Items(t *Thread, v Value) []Value {
-	switch v := v.(type) {
-	case Tuple:
-		return v
-	case *List:
-		return v.Items
+	if items, ok := inMemory(v); ok {
+		return items
 	}
 	return Collect(t, v)
 }
 
-// Append is l.append(v), within the heap's capacity.
-func (l *List) Append(t *Thread, v Value) {
-	if n := len(l.Items); n == cap(l.Items) {
-		t.Reserve(ValueSize.Times(int64(n + n/4)))
+func inMemory(v Value) ([]Value, bool) {
+	switch v := v.(type) {
+	case Tuple:
+		return v, true
+	case *List:
+		return v.items, v.far == nil
 	}
-	l.Items = append(l.Items, v)
-}
-
-// Extend is l.extend(iterable), within the heap's capacity.
-func (l *List) Extend(t *Thread, iterable Value) {
-	switch iterable.(type) {
-	case Tuple, *List:
-		items := Items(t, iterable)
-		if n := len(l.Items) + len(items); n > cap(l.Items) {
-			t.Reserve(ValueSize.Times(int64(n + n/4)))
-		}
-		l.Items = append(l.Items, items...)
-	default:
-		for item := range Iterate(t, iterable) {
-			l.Append(t, item)
-		}
-	}
+	return nil, false
 }
 
 // NewIterator returns an iterator that calls next until it returns nil.
@@ -178,22 +157,6 @@ func (it *funcIterator) Next(t *Thread) Value {
 		it.next = nil
 	}
 	return v
-}
-
-type listIterator struct {
-	list *List
-	next int
-}
-
-func (*listIterator) Type() *Type { return IteratorType }
-
-func (it *listIterator) Next(*Thread) Value {
-	if it.list == nil || it.next >= len(it.list.Items) {
-		it.list = nil
-		return nil
-	}
-	it.next++
-	return it.list.Items[it.next-1]
 }
 
 type rangeIterator struct {

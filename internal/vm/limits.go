@@ -89,7 +89,10 @@ func (t *Thread) poll(size mem.Bytes) {
 	if stack > maxStack {
 		t.Abstain("recursion this deep is not supported")
 	}
-	needed := func() mem.Bytes { return mem.Sum(t.heap.live(), size, stack, t.coroutines.sweep(t)) }
+	needed := func() mem.Bytes {
+		t.gauge(t.heap.live())
+		return mem.Sum(t.views.live, size, stack, t.coroutines.sweep(t))
+	}
 	if needed() <= t.heap.capacity {
 		return
 	}
@@ -102,7 +105,7 @@ func (t *Thread) poll(size mem.Bytes) {
 }
 
 func (t *Thread) dropCaches() {
-	t.spare = nil
+	t.spare, t.views.buffer = nil, nil
 	t.growing.Reset()
 	clear(t.texts[:])
 }

@@ -160,6 +160,11 @@ func concatenate(t *Thread, x, y Value) Value {
 		t.Reserve(sizeOf(len(a) + len(y.(Bytes))))
 		return a + y.(Bytes)
 	}
+	if list, ok := x.(*List); ok && (list.far != nil || y.(*List).far != nil) {
+		joined := ListOf(t, x)
+		joined.Extend(t, y)
+		return joined
+	}
 	a, b := Items(t, x), Items(t, y)
 	t.Reserve(ValueSize.Times(int64(len(a) + len(b))))
 	return sequenceLike(x, slices.Concat(a, b))
@@ -187,7 +192,7 @@ func sequenceLike(model Value, items []Value) Value {
 	if model.Type() == TupleType {
 		return Tuple(items)
 	}
-	return &List{items}
+	return NewList(items...)
 }
 
 func repeat(t *Thread, sequence Value, times int) Value {
@@ -242,7 +247,7 @@ func InPlace(t *Thread, op Op, x, y Value) Value {
 			return a
 		}
 		if op == Mul && IsCore(y) {
-			a.Items = binary(t, op, x, y, true).(*List).Items
+			a.Become(binary(t, op, x, y, true).(*List))
 			return a
 		}
 		if op == Mul {

@@ -29,7 +29,7 @@ func (c *compiler) arguments(n *syntax.Call) []expression {
 		return []expression{func(f *frame) Value {
 			class, v := list(f), source(f)
 			if t.pos = arg.Pos; IsUnordered(v) {
-				return shuffledList{&List{Collect(t, IterUnordered(t, v))}}
+				return shuffledList{ListOf(t, IterUnordered(t, v))}
 			}
 			return Call(t, class, v)
 		}}
@@ -48,7 +48,7 @@ type shuffledList struct{ list *List }
 var shuffledListType = &Type{Name: "list"}
 
 func (shuffledList) Type() *Type                        { return shuffledListType }
-func (s shuffledList) Len(*Thread) int                  { return len(s.list.Items) }
+func (s shuffledList) Len(*Thread) int                  { return s.list.Len() }
 func (shuffledList) Iter(t *Thread) Iterator            { panic(t.AbstainOrder()) }
 func (s shuffledList) IterUnordered(t *Thread) Iterator { return Iter(t, s.list) }
 

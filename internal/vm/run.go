@@ -82,6 +82,7 @@ func (t *Thread) attempt(program func(t *Thread)) job.Result {
 		t.Check(file.Close())
 	}
 	result.Witness = t.engineWitness()
+	result.Witness.TopKs = append(result.Witness.TopKs, t.views.sorts...)
 	for _, scan := range slices.Sorted(maps.Keys(t.scans)) {
 		result.Witness.Scans = append(result.Witness.Scans, *t.scans[scan])
 	}

@@ -44,11 +44,11 @@ func Len(t *Thread, v Value) int {
 	case Tuple:
 		return len(v)
 	case *List:
-		return len(v.Items)
+		return v.Len()
 	case *Dict:
-		return v.size
+		return v.Len()
 	case *DictView:
-		return v.Dict.size
+		return v.Dict.Len()
 	case *Set:
 		return v.Len()
 	case Range:
@@ -179,9 +179,10 @@ func GetItem(t *Thread, v, key Value) Value {
 		return t.RaiseKey(key)
 	case *List:
 		if sliced {
-			return &List{sliceItems(t, x.Items, s)}
+			start, step, count := s.Indices(t, x.Len())
+			return x.slice(t, start, step, count)
 		}
-		return x.Items[position(t, v, key, len(x.Items), "list index out of range")]
+		return x.At(t, position(t, v, key, x.Len(), "list index out of range"))
 	case Tuple:
 		if sliced {
 			return Tuple(sliceItems(t, x, s))
@@ -311,7 +312,7 @@ func SetItem(t *Thread, v, key, value Value) {
 		if s, ok := key.(*Slice); ok {
 			x.setSlice(t, s, value)
 		} else {
-			x.Items[position(t, v, key, len(x.Items), "list assignment index out of range")] = value
+			x.set(t, position(t, v, key, x.Len(), "list assignment index out of range"), value)
 		}
 	case ItemSetter:
 		x.SetItem(t, key, value)
@@ -329,24 +330,6 @@ func mutablePlain(v Value) (Value, bool) {
 	return plain, plain.Type() == DictType || plain.Type() == ListType
 }
 
-func (l *List) setSlice(t *Thread, s *Slice, value Value) {
-	if IsCore(value) && !IsIterable(value) {
-		t.RaiseInexact(TypeError, "can only assign an iterable")
-	}
-	items := Collect(t, value)
-	start, step, count := s.Indices(t, len(l.Items))
-	if step == 1 {
-		l.Items = slices.Replace(l.Items, start, start+count, items...)
-		return
-	}
-	if len(items) != count {
-		t.Raise(ValueError, "attempt to assign sequence of size %d to extended slice of size %d", len(items), count)
-	}
-	for i, item := range items {
-		l.Items[start+i*step] = item
-	}
-}
-
 // DelItem is del v[key].
 func DelItem(t *Thread, v, key Value) {
 	switch x := v.(type) {
@@ -356,15 +339,10 @@ func DelItem(t *Thread, v, key Value) {
 		}
 	case *List:
 		if s, ok := key.(*Slice); ok {
-			start, step, count := s.Indices(t, len(x.Items))
-			for i := range count {
-				x.Items[start+i*step] = nil
-			}
-			x.Items = slices.DeleteFunc(x.Items, func(item Value) bool { return item == nil })
-			return
+			x.deleteSlice(t, s)
+		} else {
+			x.Pop(t, position(t, v, key, x.Len(), "list assignment index out of range"))
 		}
-		i := position(t, v, key, len(x.Items), "list assignment index out of range")
-		x.Items = slices.Delete(x.Items, i, i+1)
 	case ItemDeleter:
 		x.DelItem(t, key)
 	default:
@@ -387,8 +365,10 @@ func Contains(t *Thread, v, item Value) bool {
 	case *Set:
 		return x.Has(t, item)
 	case *List, Tuple:
-		t.ticks -= len(Items(t, x)) / 16
-		return slices.ContainsFunc(Items(t, x), func(element Value) bool { return SameOrEqual(t, element, item) })
+		if items, ok := inMemory(x); ok {
+			t.ticks -= len(items) / 16
+			return slices.ContainsFunc(items, func(element Value) bool { return SameOrEqual(t, element, item) })
+		}
 	case Str:
 		if part, ok := AsStr(item); ok {
 			return strings.Contains(string(x), part)

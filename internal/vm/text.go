@@ -78,7 +78,7 @@ func (p *printer) value(v Value) {
 			p.items("(", x, ")")
 		}
 	case *List:
-		p.once(v, "[...]", func() { p.items("[", x.Items, "]") })
+		p.once(v, "[...]", func() { p.items("[", Items(p.t, x), "]") })
 	case *Dict:
 		p.once(v, "{...}", func() { p.dict(x) })
 	case *DictView:

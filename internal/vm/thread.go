@@ -30,6 +30,8 @@ type Env struct {
 	Scratch *fileio.Scratch
 	// HeapInUse is what the process had allocated before the run, if it has not collected yet. It is not the program's.
 	HeapInUse mem.Bytes
+	// ListWeight, if set, is the heap past which a list becomes a view, in place of a share of the capacity.
+	ListWeight mem.Bytes
 	// Progress, if set, hears how many bytes of a scan are done. It may be called from any goroutine.
 	Progress func(done, total int64)
 }
@@ -73,6 +75,8 @@ type Thread struct {
 	nextText   int
 	growing    strings.Builder
 	spare      []Value
+	words      [512]Value
+	views      views
 
 	stdout   *bufio.Writer
 	outputs  []*output

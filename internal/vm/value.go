@@ -102,8 +102,6 @@ type (
 	Bytes string
 	// Tuple is a tuple. Go's == panics on two of them: use Equal or Identical.
 	Tuple []Value
-	// List is a list.
-	List struct{ Items []Value }
 	// Range is a range. Step is never zero, and the length fits in an int.
 	Range struct{ Start, Stop, Step int64 }
 	// Slice is a slice. An absent part is None.
@@ -147,16 +145,10 @@ func (Bytes) Type() *Type { return BytesType }
 func (Tuple) Type() *Type { return TupleType }
 
 // Type implements Value.
-func (*List) Type() *Type { return ListType }
-
-// Type implements Value.
 func (Range) Type() *Type { return RangeType }
 
 // Type implements Value.
 func (*Slice) Type() *Type { return SliceType }
-
-// NewList returns a list that owns items.
-func NewList(items ...Value) *List { return &List{items} }
 
 // NewBigInt returns n as an Int if it fits, and otherwise as a *BigInt that owns n.
 func NewBigInt(n *big.Int) Value {

@@ -11,7 +11,7 @@ import (
 func reducers() []vm.Member {
 	return []vm.Member{
 		pure("sorted", "iterable, /, *, key=, reverse=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
-			return vm.NewList(Sorted(t, a.At[0], a.At[1], flag(t, a.At[2]))...)
+			return SortedList(t, a.At[0], a.At[1], flag(t, a.At[2]))
 		}),
 		extreme("min", vm.Lt), extreme("max", vm.Gt),
 		opaque("sum", "iterable, /, start=", nil, func(t *vm.Thread, a vm.Args) vm.Value { return Sum(t, a.At[0], a.Or(1, vm.Int(0))) }),
@@ -36,17 +36,46 @@ func inAnyOrder(t *vm.Thread, source vm.Value, f func()) {
 	}
 }
 
-// Sorted is sorted(iterable, key=key, reverse=reverse). Key may be nil.
+// Sorted is SortedList in memory.
 func Sorted(t *vm.Thread, iterable, key vm.Value, reverse bool) []vm.Value {
-	var list vm.List
+	var items []vm.Value
 	anyOrder := vm.IsUnordered(iterable)
 	inAnyOrder(t, iterable, func() {
+		list := new(vm.List)
+		list.Edit(t) // it stays in memory
 		for v := range vm.IterateUnordered(t, iterable) {
 			list.Append(t, v)
 		}
-		sortItems(t, list.Items, key, reverse, anyOrder)
+		items = list.Edit(t)
+		sortItems(t, items, key, reverse, anyOrder)
 	})
-	return list.Items
+	return items
+}
+
+// SortedList is sorted(iterable, key=key, reverse=reverse), which stays bounded. Key may be nil.
+func SortedList(t *vm.Thread, iterable, key vm.Value, reverse bool) *vm.List {
+	// The elements of a set or a dict are in memory already.
+	switch vm.Plain(iterable).(type) {
+	case *vm.Dict, *vm.DictView:
+	case *vm.List:
+		if list, ok := iterable.(*vm.List); ok {
+			return sortOwned(t, vm.ListOf(t, list), key, reverse)
+		}
+	default:
+		if !vm.IsUnordered(iterable) {
+			return sortOwned(t, vm.ListOf(t, iterable), key, reverse)
+		}
+	}
+	return vm.NewList(Sorted(t, iterable, key, reverse)...)
+}
+
+// sortOwned sorts a list that the program cannot reach, or leaves it as it was and raises.
+func sortOwned(t *vm.Thread, list *vm.List, key vm.Value, reverse bool) *vm.List {
+	if view := list.SortedView(t, vm.KeyFunc(t, key), reverse); view != nil {
+		return view
+	}
+	sortItems(t, list.Edit(t), key, reverse, false)
+	return list
 }
 
 type keyed struct{ key, item vm.Value }

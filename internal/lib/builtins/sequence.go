@@ -2,7 +2,6 @@ package builtins
 
 import (
 	"math"
-	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -10,7 +9,7 @@ import (
 func sequenceClasses() []vm.Class {
 	return []vm.Class{
 		{Type: vm.ListType, Members: append(listMethods(), searches("list")...), New: constructor(vm.ListType, "iterable=, /", func(t *vm.Thread, a vm.Args) vm.Value {
-			return vm.NewList(vm.Collect(t, a.Or(0, vm.Tuple{}))...)
+			return vm.ListOf(t, a.Or(0, vm.Tuple{}))
 		})},
 		{Type: vm.TupleType, Members: searches("tuple"), New: constructor(vm.TupleType, "iterable=, /", func(t *vm.Thread, a vm.Args) vm.Value {
 			return vm.Tuple(vm.Collect(t, a.Or(0, vm.Tuple{})))
@@ -53,15 +52,25 @@ func clamp(i, length int) int {
 	return min(i, length)
 }
 
-func find(t *vm.Thread, items []vm.Value, wanted vm.Value) int {
-	return slices.IndexFunc(items, func(item vm.Value) bool { return vm.SameOrEqual(t, item, wanted) })
+// find returns the first position in [start, stop) of a list or tuple that holds wanted, or -1.
+func find(t *vm.Thread, sequence, wanted vm.Value, start, stop int) int {
+	list, ok := sequence.(*vm.List)
+	if !ok {
+		list = vm.NewList(vm.Items(t, sequence)...)
+	}
+	for i := start; i < min(stop, list.Len()); i++ {
+		if t.Tick(); vm.SameOrEqual(t, list.At(t, i), wanted) {
+			return i
+		}
+	}
+	return -1
 }
 
 func searches(class string) []vm.Member {
 	return []vm.Member{
 		pure("count", "value, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
 			var count vm.Int
-			for _, item := range vm.Items(t, a.Self) {
+			for item := range vm.Iterate(t, a.Self) {
 				if vm.SameOrEqual(t, item, a.At[0]) {
 					count++
 				}
@@ -69,10 +78,9 @@ func searches(class string) []vm.Member {
 			return count
 		}),
 		pure("index", "value, start=, stop=, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
-			items := vm.Items(t, a.Self)
-			start, stop := clamp(a.Int(t, 1, 0), len(items)), clamp(a.Int(t, 2, math.MaxInt), len(items))
-			if i := find(t, items[start:max(start, stop)], a.At[0]); i >= 0 {
-				return vm.Int(start + i)
+			n := vm.Len(t, a.Self)
+			if i := find(t, a.Self, a.At[0], clamp(a.Int(t, 1, 0), n), clamp(a.Int(t, 2, math.MaxInt), n)); i >= 0 {
+				return vm.Int(i)
 			}
 			if class == "tuple" {
 				t.Raise(vm.ValueError, "tuple.index(x): x not in tuple")
@@ -94,36 +102,38 @@ func listMethods() []vm.Member {
 	return []vm.Member{
 		changing("append", "object, /", func(t *vm.Thread, l *vm.List, a vm.Args) { l.Append(t, a.At[0]) }),
 		changing("extend", "iterable, /", func(t *vm.Thread, l *vm.List, a vm.Args) { l.Extend(t, a.At[0]) }),
-		changing("clear", "", func(_ *vm.Thread, l *vm.List, _ vm.Args) { l.Items = nil }),
-		changing("reverse", "", func(_ *vm.Thread, l *vm.List, _ vm.Args) { slices.Reverse(l.Items) }),
+		changing("clear", "", func(_ *vm.Thread, l *vm.List, _ vm.Args) { l.Replace(nil) }),
+		changing("reverse", "", func(t *vm.Thread, l *vm.List, _ vm.Args) { l.Reverse(t) }),
 		changing("insert", "index, object, /", func(t *vm.Thread, l *vm.List, a vm.Args) {
-			at := clamp(vm.ToIndex(t, a.At[0]), len(l.Items))
+			at := clamp(vm.ToIndex(t, a.At[0]), len(l.Edit(t)))
 			l.Append(t, nil)
-			copy(l.Items[at+1:], l.Items[at:])
-			l.Items[at] = a.At[1]
+			items := l.Edit(t)
+			copy(items[at+1:], items[at:])
+			items[at] = a.At[1]
 		}),
 		changing("remove", "value, /", func(t *vm.Thread, l *vm.List, a vm.Args) {
-			i := find(t, l.Items, a.At[0])
+			i := find(t, l, a.At[0], 0, l.Len())
 			if i < 0 {
 				t.Raise(vm.ValueError, "list.remove(x): x not in list")
 			}
-			l.Items = slices.Delete(l.Items, i, i+1)
+			l.Pop(t, i)
 		}),
 		changing("sort", "*, key=, reverse=", sortList),
 		opaque("pop", "index=, /", nil, popList),
-		pure("copy", "", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.NewList(vm.Collect(t, a.Self)...) }),
+		pure("copy", "", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.ListOf(t, a.Self) }),
 	}
 }
 
 func sortList(t *vm.Thread, l *vm.List, a vm.Args) {
 	// As in CPython, the key function sees an empty list.
-	items, caught := l.Items, t.InTry()
-	l.Items = nil
-	raised := t.Try(func() { sortItems(t, items, a.At[0], flag(t, a.At[1]), false) })
-	touched := l.Items != nil
-	l.Items = items
+	sorted, caught := new(vm.List), t.InTry()
+	sorted.Become(l)
+	l.Replace(nil)
+	raised := t.Try(func() { sorted = sortOwned(t, sorted, a.At[0], flag(t, a.At[1])) })
+	touched := l.Len() > 0
+	l.Become(sorted)
 	switch {
-	case raised != nil && caught && len(items) > 2:
+	case raised != nil && caught && l.Len() > 2:
 		t.AbstainHint("use sorted(...)", "the order that a failed list.sort() leaves behind is not supported")
 	case raised != nil:
 		panic(raised)
@@ -134,16 +144,14 @@ func sortList(t *vm.Thread, l *vm.List, a vm.Args) {
 
 func popList(t *vm.Thread, a vm.Args) vm.Value {
 	l, i := a.Self.(*vm.List), vm.ToIndex(t, a.Or(0, vm.Int(-1)))
-	if len(l.Items) == 0 {
+	if l.Len() == 0 {
 		t.Raise(vm.IndexError, "pop from empty list")
 	}
 	if i < 0 {
-		i += len(l.Items)
+		i += l.Len()
 	}
-	if i < 0 || i >= len(l.Items) {
+	if i < 0 || i >= l.Len() {
 		t.Raise(vm.IndexError, "pop index out of range")
 	}
-	item := l.Items[i]
-	l.Items = slices.Delete(l.Items, i, i+1)
-	return item
+	return l.Pop(t, i)
 }

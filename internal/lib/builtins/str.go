@@ -3,7 +3,6 @@ package builtins
 import (
 	"iter"
 	"math"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -36,7 +35,7 @@ func strClass() vm.Class {
 		}),
 		pure("rsplit", "sep=, maxsplit=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
 			parts := listOf[vm.Str](t, pystr.SplitBackwards(self(a), separator(t, a), a.Int(t, 1, -1)))
-			slices.Reverse(parts.Items)
+			parts.Reverse(t)
 			return parts
 		}),
 		pure("splitlines", "keepends=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
@@ -86,7 +85,7 @@ func listOf[T interface {
 	~string
 	vm.Value
 }](t *vm.Thread, parts iter.Seq[string]) *vm.List {
-	list := &vm.List{Items: make([]vm.Value, 0, 4)}
+	list := vm.NewList(make([]vm.Value, 0, 8)...)
 	for part := range parts {
 		list.Append(t, T(part))
 	}

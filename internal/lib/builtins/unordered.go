@@ -53,7 +53,7 @@ func (l *unorderedList) ordered(t *vm.Thread) *vm.List {
 }
 
 func (*unorderedList) Type() *vm.Type                           { return UnorderedListType }
-func (l *unorderedList) Len(*vm.Thread) int                     { return len(l.list.Items) }
+func (l *unorderedList) Len(*vm.Thread) int                     { return l.list.Len() }
 func (l *unorderedList) Contains(t *vm.Thread, v vm.Value) bool { return vm.Contains(t, l.list, v) }
 func (l *unorderedList) IterUnordered(t *vm.Thread) vm.Iterator { return vm.Iter(t, l.list) }
 func (l *unorderedList) Iter(t *vm.Thread) vm.Iterator          { return vm.Iter(t, l.ordered(t)) }
@@ -68,7 +68,7 @@ func (l *unorderedList) Binary(t *vm.Thread, op vm.Op, other vm.Value, _ bool) v
 	if op != vm.Add || classOf(other) != vm.ListType || l.sorted {
 		return nil
 	}
-	return UnorderedList(slices.Concat(l.list.Items, vm.Collect(t, vm.IterUnordered(t, other))))
+	return UnorderedList(slices.Concat(l.list.Items(t), vm.Collect(t, vm.IterUnordered(t, other))))
 }
 
 // InPlace abstains, since falling back on Binary would not change an alias.
@@ -77,7 +77,8 @@ func (l *unorderedList) InPlace(t *vm.Thread, _ vm.Op, _ vm.Value) vm.Value { re
 func unorderedListClass() vm.Class {
 	return vm.Class{Type: UnorderedListType, Members: []vm.Member{
 		changing("sort", "*, key=, reverse=", func(t *vm.Thread, l *unorderedList, a vm.Args) {
-			l.list.Items, l.sorted = Sorted(t, l, a.At[0], flag(t, a.At[1])), true
+			l.list.Replace(Sorted(t, l, a.At[0], flag(t, a.At[1])))
+			l.sorted = true
 		}),
 	}}
 }

@@ -25,13 +25,13 @@ func Vocabulary() vm.Vocabulary {
 			}),
 			onHeap("heappush", "heap, item, /", func(t *vm.Thread, h heap, a vm.Args) vm.Value {
 				h.list.Append(t, a.At[1])
-				h.raise(0, len(h.list.Items)-1)
+				h.raise(0, h.list.Len()-1)
 				return vm.None
 			}),
 			onHeap("heappop", "heap, /", func(t *vm.Thread, h heap, _ vm.Args) vm.Value {
 				h.mustHaveItems(t)
 				last := vm.CallMethod(t, h.list, "pop")
-				if len(h.list.Items) == 0 {
+				if h.list.Len() == 0 {
 					return last
 				}
 				return h.replace(last)
@@ -41,7 +41,7 @@ func Vocabulary() vm.Vocabulary {
 				return h.replace(a.At[1])
 			}),
 			onHeap("heappushpop", "heap, item, /", func(_ *vm.Thread, h heap, a vm.Args) vm.Value {
-				if len(h.list.Items) == 0 || !h.less(h.list.Items[0], a.At[1]) {
+				if h.list.Len() == 0 || !h.less(h.list.At(h.t, 0), a.At[1]) {
 					return a.At[1]
 				}
 				return h.replace(a.At[1])
@@ -52,6 +52,7 @@ func Vocabulary() vm.Vocabulary {
 }
 
 type heap struct {
+	t    *vm.Thread
 	list *vm.List
 	less func(a, b vm.Value) bool
 }
@@ -62,26 +63,26 @@ func onHeap(name, params string, f func(t *vm.Thread, h heap, a vm.Args) vm.Valu
 		if !ok {
 			a.Unsupported(t, 0)
 		}
-		return f(t, heap{list, func(x, y vm.Value) bool { return vm.Less(t, x, y) }}, a)
+		return f(t, heap{t, list, func(x, y vm.Value) bool { return vm.Less(t, x, y) }}, a)
 	}}
 }
 
 func (h heap) mustHaveItems(t *vm.Thread) {
-	if len(h.list.Items) == 0 {
+	if h.list.Len() == 0 {
 		t.Raise(vm.IndexError, "index out of range")
 	}
 }
 
 // raise moves an item up, no further than root.
 func (h heap) raise(root, at int) {
-	for items := h.list.Items; at > root && h.less(items[at], items[(at-1)/2]); at = (at - 1) / 2 {
+	for items := h.list.Edit(h.t); at > root && h.less(items[at], items[(at-1)/2]); at = (at - 1) / 2 {
 		items[at], items[(at-1)/2] = items[(at-1)/2], items[at]
 	}
 }
 
 // sink takes an item all the way down, and then up to its place.
 func (h heap) sink(root int) {
-	items, at := h.list.Items, root
+	items, at := h.list.Edit(h.t), root
 	for child := 2*at + 1; child < len(items); at, child = child, 2*child+1 {
 		if child+1 < len(items) && !h.less(items[child], items[child+1]) {
 			child++
@@ -92,13 +93,14 @@ func (h heap) sink(root int) {
 }
 
 func (h heap) order() {
-	for root := len(h.list.Items)/2 - 1; root >= 0; root-- {
+	for root := h.list.Len()/2 - 1; root >= 0; root-- {
 		h.sink(root)
 	}
 }
 
 func (h heap) replace(item vm.Value) vm.Value {
-	item, h.list.Items[0] = h.list.Items[0], item
+	items := h.list.Edit(h.t)
+	item, items[0] = items[0], item
 	h.sink(0)
 	return item
 }
@@ -121,22 +123,23 @@ func Top(t *vm.Thread, n int, iterable, key vm.Value, largest bool) []vm.Value {
 		return sorted[:min(n, len(sorted))]
 	}
 	// The root is the worst of those kept. Arrival breaks ties, so items are never compared.
-	kept := heap{new(vm.List), func(a, b vm.Value) bool { return vm.Less(t, a, b) }}
+	kept := heap{t, new(vm.List), func(a, b vm.Value) bool { return vm.Less(t, a, b) }}
 	if !largest {
 		kept.less = func(a, b vm.Value) bool { return vm.Less(t, b, a) }
 	}
+	kept.list.Edit(t) // a heap stays in memory
 	arrival := 0
 	for item := range vm.Iterate(t, iterable) {
 		k := builtins.KeyOf(t, key, item)
-		if arrival += step; len(kept.list.Items) < n {
-			if kept.list.Append(t, vm.Tuple{k, vm.Int(arrival), item}); len(kept.list.Items) == n {
+		if arrival += step; kept.list.Len() < n {
+			if kept.list.Append(t, vm.Tuple{k, vm.Int(arrival), item}); kept.list.Len() == n {
 				kept.order()
 			}
-		} else if kept.less(kept.list.Items[0].(vm.Tuple)[0], k) {
+		} else if kept.less(kept.list.At(t, 0).(vm.Tuple)[0], k) {
 			kept.replace(vm.Tuple{k, vm.Int(arrival), item})
 		}
 	}
-	if len(kept.list.Items) < n {
+	if kept.list.Len() < n {
 		kept.order()
 	}
 	sorted := builtins.Sorted(t, kept.list, nil, largest)

@@ -229,13 +229,13 @@ func batched(t *vm.Thread, a vm.Args) step {
 	return func() vm.Value {
 		var batch vm.List
 		for v := range vm.Iterate(t, source) {
-			if batch.Append(t, v); len(batch.Items) == size {
+			if batch.Append(t, v); batch.Len() == size {
 				break
 			}
 		}
-		if len(batch.Items) == 0 {
+		if batch.Len() == 0 {
 			return nil
 		}
-		return vm.Tuple(batch.Items)
+		return vm.Tuple(batch.Items(t))
 	}
 }

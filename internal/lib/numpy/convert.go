@@ -46,7 +46,7 @@ func asArray(t *vm.Thread, v vm.Value, d Dtype) *Array {
 	if len(shape) > 1 {
 		var leaves vm.List
 		flatten(t, items, shape, &leaves)
-		items = leaves.Items
+		items = leaves.Items(t)
 	}
 	if slices.ContainsFunc(items, func(v vm.Value) bool { return isSequence(v) || isArrayLike(v) }) {
 		t.Abstain("making an array from sequences of unequal shape is not supported")

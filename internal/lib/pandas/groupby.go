@@ -89,7 +89,7 @@ func newGroupBy(c call, x table) vm.Value {
 		by, keys[0] = level, level
 	}
 	if list, ok := by.(*vm.List); ok {
-		if keys, g.listed = list.Items, true; len(keys) == 0 {
+		if keys, g.listed = list.Items(t), true; len(keys) == 0 {
 			t.Abstain("grouping by no keys is not supported")
 		}
 	}
@@ -195,10 +195,10 @@ func (g *groupBy) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 		return &result
 	}
 	result.selected = f.pick(t, f.Labels.positions(t, vm.Collect(t, key), func(absent *vm.List) vm.Value {
-		if len(absent.Items) > 1 {
+		if absent.Len() > 1 {
 			t.RaiseInexact(vm.KeyError, "Columns not found: %s", vm.Repr(t, absent))
 		}
-		return vm.Str("Columns not found: " + vm.Repr(t, absent.Items[0]))
+		return vm.Str("Columns not found: " + vm.Repr(t, absent.Items(t)[0]))
 	}))
 	return &result
 }

@@ -167,13 +167,13 @@ func (l *Labels) positions(t *vm.Thread, labels []vm.Value, describe func(absent
 	absent := vm.NewList()
 	found := mapped(labels, func(label vm.Value) int {
 		i := l.find(t, label)
-		if i < 0 && findLabel(t, absent.Items, label) < 0 {
+		if i < 0 && findLabel(t, absent.Items(t), label) < 0 {
 			absent.Append(t, label)
 		}
 		return i
 	})
-	if len(absent.Items) > 0 {
-		l.raise(t, absent.Items[0], describe(absent))
+	if absent.Len() > 0 {
+		l.raise(t, absent.Items(t)[0], describe(absent))
 	}
 	return found
 }

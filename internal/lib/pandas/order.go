@@ -117,7 +117,7 @@ func monotonic(t *vm.Thread, rows *engine.Rows, c *Column, descending bool) bool
 func (c call) duplicates(x table) *engine.Expr {
 	t, rows, by := c.t, x.index().Rows, x.columns()
 	if f, ok := x.(*DataFrame); ok && c.arg("subset") != nil {
-		by = picked(by, f.Labels.positions(t, listed(t, c.arg("subset")), func(absent *vm.List) vm.Value { return indexOf(t, nil, absent.Items...) }))
+		by = picked(by, f.Labels.positions(t, listed(t, c.arg("subset")), func(absent *vm.List) vm.Value { return indexOf(t, nil, absent.Items(t)...) }))
 	}
 	if len(by) == 0 || slices.ContainsFunc(by, func(c *Column) bool { return c.Dtype() == numpy.Object && kindsIn(t, rows, c)&kindNone != 0 }) {
 		t.Abstain("finding duplicates among no columns, or among values that include None, is not supported")

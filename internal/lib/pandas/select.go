@@ -26,7 +26,7 @@ func isFullSlice(v vm.Value) bool {
 
 // maskOf returns key as a mask over ix, if it is a collection of bools.
 func (ix *Index) maskOf(t *vm.Thread, key vm.Value) *engine.Expr {
-	if list, ok := key.(*vm.List); !isList(key) || ok && (len(list.Items) == 0 || dtypeOf(list.Items[0]) != numpy.Bool) {
+	if list, ok := key.(*vm.List); !isList(key) || ok && (list.Len() == 0 || dtypeOf(list.Items(t)[0]) != numpy.Bool) {
 		return nil
 	}
 	s := sequence(t, key)

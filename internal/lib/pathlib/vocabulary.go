@@ -86,13 +86,13 @@ func parts(p Path) vm.Value {
 }
 
 func suffixes(p Path) vm.Value {
-	list := vm.NewList()
+	var list []vm.Value
 	if !strings.HasSuffix(p.name(), ".") {
 		for _, suffix := range strings.Split(strings.TrimLeft(p.name(), "."), ".")[1:] {
-			list.Items = append(list.Items, vm.Str("."+suffix))
+			list = append(list, vm.Str("."+suffix))
 		}
 	}
-	return list
+	return vm.NewList(list...)
 }
 
 func relativeTo(t *vm.Thread, p Path, a vm.Args) vm.Value {

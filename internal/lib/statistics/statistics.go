@@ -129,14 +129,14 @@ func spread(name string, lost int64, root bool) vm.Member {
 
 func middle(name string, between func(t *vm.Thread, low, high vm.Value) vm.Value) vm.Member {
 	return vm.Member{Name: name, Params: "data", Call: func(t *vm.Thread, a vm.Args) vm.Value {
-		data := builtins.Sorted(t, a.At[0], nil, false)
-		if len(data) == 0 {
+		data := builtins.SortedList(t, a.At[0], nil, false)
+		if data.Len() == 0 {
 			t.Raise(statisticsError, "no median for empty data")
 		}
-		if len(data)%2 == 1 {
-			return data[len(data)/2]
+		if data.Len()%2 == 1 {
+			return data.At(t, data.Len()/2)
 		}
-		return between(t, data[len(data)/2-1], data[len(data)/2])
+		return between(t, data.At(t, data.Len()/2-1), data.At(t, data.Len()/2))
 	}}
 }
 
@@ -165,18 +165,18 @@ func quantiles(t *vm.Thread, a vm.Args) vm.Value {
 	if method != "exclusive" && method != "inclusive" {
 		a.Unsupported(t, 2)
 	}
-	data, cuts := builtins.Sorted(t, a.At[0], nil, false), vm.NewList()
-	if len(data) < 2 {
+	data, cuts := builtins.SortedList(t, a.At[0], nil, false), vm.NewList()
+	if data.Len() < 2 {
 		t.Raise(statisticsError, "must have at least two data points")
 	}
 	for i := 1; i < n; i++ {
-		position := i*(len(data)-1) + n
+		position := i*(data.Len()-1) + n
 		if method == "exclusive" {
-			position = i * (len(data) + 1)
+			position = i * (data.Len() + 1)
 		}
-		above := min(max(position/n, 1), len(data)-1)
+		above := min(max(position/n, 1), data.Len()-1)
 		weight := position - above*n
-		sum := vm.Binary(t, vm.Add, vm.Binary(t, vm.Mul, data[above-1], vm.Int(n-weight)), vm.Binary(t, vm.Mul, data[above], vm.Int(weight)))
+		sum := vm.Binary(t, vm.Add, vm.Binary(t, vm.Mul, data.At(t, above-1), vm.Int(n-weight)), vm.Binary(t, vm.Mul, data.At(t, above), vm.Int(weight)))
 		cuts.Append(t, vm.Binary(t, vm.TrueDiv, sum, vm.Int(n)))
 	}
 	return cuts

@@ -309,7 +309,7 @@ func (o *options) setSkipped(v vm.Value) bool {
 func items(v vm.Value) ([]vm.Value, bool) {
 	switch v := v.(type) {
 	case *vm.List:
-		return v.Items, true
+		return v.Elements(), true
 	case vm.Tuple:
 		return v, true
 	case *vm.Set:

@@ -88,7 +88,7 @@ func fileMembers(data *vm.Type) []vm.Member {
 	return []vm.Member{
 		method("read", "size=, /", data, read),
 		method("readline", "", data, func(t *vm.Thread, f *File, _ vm.Args) vm.Value { return f.value(f.reader(t).line(t)) }),
-		method("readlines", "", vm.ListType, func(t *vm.Thread, f *File, _ vm.Args) vm.Value { return vm.NewList(vm.Collect(t, f)...) }),
+		method("readlines", "", vm.ListType, func(t *vm.Thread, f *File, _ vm.Args) vm.Value { return vm.ListOf(t, f) }),
 		method("seek", "offset, /", vm.IntType, rewind),
 		method("close", "", vm.NoneType, func(t *vm.Thread, f *File, _ vm.Args) vm.Value {
 			f.close(t)

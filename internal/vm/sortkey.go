@@ -1,0 +1,114 @@
+package vm
+
+import (
+	"bytes"
+	encoding "encoding/binary"
+	"math"
+	"strings"
+)
+
+// SortKeyer is a value that sorts as a core value does, though only among its own kind.
+type SortKeyer interface {
+	// SortKey returns a number below 16 for the values it can be compared with, and a number or a str, or nil.
+	SortKey() (kind int, key Value)
+}
+
+// The first byte of each part of an encoded key. Parts of different kinds cannot be compared.
+const (
+	keyEnd byte = iota
+	keyNone
+	keyNumber
+	keyText
+	keyTuple
+	keyList
+	keyLibrary
+)
+
+// keyEncoder writes sort keys as bytes that compare as the keys do.
+type keyEncoder struct {
+	data []byte
+	// kinds lists the first bytes of the parts.
+	kinds []byte
+}
+
+func (e *keyEncoder) kind(kind byte) { e.data, e.kinds = append(e.data, kind), append(e.kinds, kind) }
+
+// number writes f, and how far the integer that was rounded to it lies above.
+func (e *keyEncoder) number(f float64, excess int64) {
+	e.kind(keyNumber)
+	bits := math.Float64bits(f + 0) // -0 + 0 is 0
+	if bits>>63 != 0 {
+		bits = ^bits
+	} else {
+		bits |= 1 << 63
+	}
+	e.data = encoding.BigEndian.AppendUint16(encoding.BigEndian.AppendUint64(e.data, bits), uint16(excess+1<<15))
+}
+
+// encode reports false for a key that bytes cannot order, such as NaN.
+func (e *keyEncoder) encode(v Value, depth int) bool {
+	switch x := v.(type) {
+	case Float:
+		e.number(float64(x), 0)
+		return x == x
+	case Int:
+		if magnitude(x) >= 1<<62 {
+			return false
+		}
+		e.number(float64(x), int64(x)-int64(float64(x)))
+	case Bool:
+		e.number(float64(x.int()), 0)
+	case Str:
+		e.kind(keyText)
+		e.data = append(append(e.data, x...), 0)
+		return strings.IndexByte(string(x), 0) < 0
+	case none:
+		e.kind(keyNone)
+	case Tuple:
+		return e.sequence(keyTuple, x, depth)
+	case *List:
+		return x.far == nil && e.sequence(keyList, x.items, depth)
+	case SortKeyer:
+		kind, key := x.SortKey()
+		e.kind(keyLibrary + byte(kind))
+		return key != nil && e.encode(key, depth)
+	default:
+		return false
+	}
+	return true
+}
+
+func (e *keyEncoder) sequence(kind byte, items []Value, depth int) bool {
+	e.kind(kind)
+	for _, item := range items {
+		if depth > 8 || !e.encode(item, depth+1) {
+			return false
+		}
+	}
+	e.kind(keyEnd)
+	return true
+}
+
+// comparableKeys reports whether "<" between two encoded keys would not raise.
+func comparableKeys(a, b []byte) bool {
+	if a[0] == keyNone {
+		return false
+	}
+	for len(a) > 0 {
+		if a[0] != b[0] {
+			return a[0] == keyEnd || b[0] == keyEnd
+		}
+		size := 1
+		switch a[0] {
+		case keyNumber:
+			size = 11
+		case keyText:
+			size = bytes.IndexByte(a, 0) + 1
+		}
+		if !bytes.HasPrefix(b, a[:size]) {
+			break
+		}
+		a, b = a[size:], b[size:]
+	}
+	return true
+}

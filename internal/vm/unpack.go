@@ -1,0 +1,145 @@
+package vm
+
+import (
+	encoding "encoding/binary"
+	"math"
+	"strings"
+	"unsafe"
+
+	"github.com/skilleffect/skilleffect/internal/mem"
+)
+
+// Unpacker reads what a Packer wrote, in the same order.
+type Unpacker struct {
+	t    *Thread
+	page *openPage
+	data []byte
+}
+
+func (o *openPage) unpack(i int) Value {
+	t := o.spool.t
+	u := &t.views.unpacker
+	*u = Unpacker{t, o, o.packed(i)}
+	v := u.Value()
+	if object, ok := v.(stamped); ok && o.visit != nil && object.stamp().visit == o.visit {
+		object.stamp().element = int32(i + 1)
+	}
+	u.page = nil
+	return v
+}
+
+// Int reads a number.
+func (u *Unpacker) Int() int64 {
+	n, size := encoding.Varint(u.data)
+	u.data = u.data[size:]
+	return n
+}
+
+func (u *Unpacker) take(n int) (taken []byte) {
+	taken, u.data = u.data[:n], u.data[n:]
+	return taken
+}
+
+// Bytes reads what Text wrote. The result is valid until Load returns.
+func (u *Unpacker) Bytes() []byte { return u.take(int(u.Int())) }
+
+// Text reads what Text wrote, as a copy.
+func (u *Unpacker) Text() string {
+	data := u.Bytes()
+	u.t.Reserve(mem.Bytes(len(data)))
+	return string(data)
+}
+
+func (u *Unpacker) word() Value {
+	data := u.Bytes()
+	return u.t.Word(unsafe.String(unsafe.SliceData(data), len(data)))
+}
+
+func (u *Unpacker) items() []Value {
+	items := make([]Value, u.Int())
+	for i := range items {
+		items[i] = u.Value()
+	}
+	return items
+}
+
+// Value reads any value.
+func (u *Unpacker) Value() Value {
+	switch tag := u.take(1)[0]; tag {
+	case packedNone:
+		return None
+	case packedFalse, packedTrue:
+		return Bool(tag == packedTrue)
+	case packedInt:
+		return u.t.int(Int(u.Int()))
+	case packedFloat:
+		return u.t.float(math.Float64frombits(encoding.LittleEndian.Uint64(u.take(8))))
+	case packedStr:
+		return u.word()
+	case packedBytes:
+		return Bytes(u.Text())
+	case packedTuple:
+		return Tuple(u.items())
+	case packedKept:
+		return u.page.spool.kept[u.Int()]
+	default:
+		v := u.object(tag)
+		if object, ok := v.(stamped); ok {
+			o := u.page
+			if o.visit == nil {
+				o.visit = o.spool.newVisit(o.index, o)
+			}
+			*object.stamp() = Stamp{visit: o.visit}
+		}
+		return v
+	}
+}
+
+func (u *Unpacker) object(tag byte) Value {
+	t := u.t
+	switch tag {
+	case packedLoaded:
+		return t.views.tables.loaders[encoding.LittleEndian.Uint32(u.take(4))].Load(t, u)
+	case packedList:
+		return NewList(u.items()...)
+	case packedModel:
+		d := t.views.tables.models[u.Int()].Copy(t)
+		for i := range d.entries {
+			d.entries[i].value = u.Value()
+		}
+		return d
+	case packedDict:
+		size := int(u.Int())
+		d := NewDict(size)
+		for range size {
+			key := u.Value()
+			d.Set(t, key, u.Value())
+		}
+		return d
+	}
+	o := &instance{class: u.page.spool.kept[u.Int()].(*Type)}
+	o.attrs = make([]Keyword, u.Int())
+	for i := range o.attrs {
+		o.attrs[i].Name = string(u.word().(Str))
+		o.attrs[i].Value = u.Value()
+	}
+	return o
+}
+
+const maxWord = 16
+
+// Word returns a copy of text, which may be a view of a buffer, as a Str. Short texts
+// that were met lately are shared, since the fields of a file repeat.
+func (t *Thread) Word(text string) Value {
+	if len(text) > maxWord || text == "" {
+		t.Reserve(mem.Bytes(len(text)))
+		return Str(strings.Clone(text))
+	}
+	n := len(text)
+	hash := uint(n) + uint(text[0])*7 + uint(text[n/2])*61 + uint(text[n-1])*521 + uint(text[max(n-2, 0)])*1543
+	slot := &t.words[hash%uint(len(t.words))]
+	if known, ok := (*slot).(Str); !ok || string(known) != text {
+		*slot = Str(strings.Clone(text))
+	}
+	return *slot
+}
