@@ -6,17 +6,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilleffect/skilleffect/internal/cli"
+	"github.com/skilleffect/skilleffect/internal/command"
 	"github.com/skilleffect/skilleffect/internal/fleet"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/submit"
 )
 
-func init() { subcommands = append(subcommands, serveCommand, submitCommand) }
-
 func serveCommand() *cobra.Command {
 	settings := fleet.Defaults()
 	var gatewayOnly bool
-	command := &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "serve [flags]",
 		Short: "Run programs for others, within one memory budget",
 		Long: `Serve runs the admitter, a worker and the publisher behind an HTTP API. It embeds
@@ -25,7 +24,7 @@ the queue, the ledger and the store unless it is given their addresses.
 Requests need the token in SKILLEFFECT_TOKEN. Without one, serve makes a token
 that your own 'skilleffect submit' finds by itself.`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) error {
 			roles := fleet.All
 			if gatewayOnly {
 				roles = fleet.Gateway
@@ -33,21 +32,21 @@ that your own 'skilleffect submit' finds by itself.`,
 			if err := settings.Complete(roles); err != nil {
 				return err
 			}
-			if err := fleet.Serve(command.Context(), "skilleffect", settings, roles); err != nil {
-				fmt.Fprintf(command.ErrOrStderr(), "skilleffect: %v\n", err)
+			if err := fleet.Serve(cmd.Context(), "skilleffect", settings, roles); err != nil {
+				fmt.Fprintf(cmd.ErrOrStderr(), "skilleffect: %v\n", err)
 				return cli.ExitOf(job.Failed)
 			}
 			return nil
 		},
 	}
-	settings.AddFlags(command.Flags(), fleet.All)
-	command.Flags().BoolVar(&gatewayOnly, "gateway-only", false, "run only the HTTP API, in front of separate stages")
-	return command
+	settings.AddFlags(cmd.Flags(), fleet.All)
+	cmd.Flags().BoolVar(&gatewayOnly, "gateway-only", false, "run only the HTTP API, in front of separate stages")
+	return cmd
 }
 
 func submitCommand() *cobra.Command {
 	var settings submit.Settings
-	command := takesProgram(&cobra.Command{
+	cmd := command.TakesProgram(&cobra.Command{
 		Use:   "submit [flags] PROGRAM.py [ARG...]",
 		Short: "Run a program on a server, as `run` does here",
 		Long: `Submit uploads the inputs that the server lacks, waits for the verdict and delivers
@@ -55,13 +54,13 @@ it as run does, with the same exit statuses.
 
 It uses the server in SKILLEFFECT_SERVER with the token in SKILLEFFECT_TOKEN, or
 else the one that you last started here with 'skilleffect serve'.`,
-		RunE: func(command *cobra.Command, words []string) error {
-			return submit.Run(command.Context(), settings, words)
+		RunE: func(cmd *cobra.Command, words []string) error {
+			return submit.Run(cmd.Context(), settings, words)
 		},
 	})
-	settings.Stdout, settings.Stderr = command.OutOrStdout(), command.ErrOrStderr()
-	command.Flags().Var(capFlag{&settings.Cap}, "cap", "the most memory the job may have (default 128MiB)")
-	command.Flags().StringArrayVar(&settings.Inputs, "inputs", nil, "also let the program read below `DIR`; may be repeated")
-	command.Flags().StringVar(&settings.ReportPath, "report", "", "write the report to `FILE` as JSON")
-	return command
+	settings.Stdout, settings.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
+	cmd.Flags().Var(command.CapFlag(&settings.Cap), "cap", "the most memory the job may have (default 128MiB)")
+	cmd.Flags().StringArrayVar(&settings.Inputs, "inputs", nil, "also let the program read below `DIR`; may be repeated")
+	cmd.Flags().StringVar(&settings.ReportPath, "report", "", "write the report to `FILE` as JSON")
+	return cmd
 }

@@ -23,13 +23,14 @@ import (
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
-	"github.com/skilleffect/skilleffect/internal/publisher"
+	"github.com/skilleffect/skilleffect/internal/publisher/publishloop"
 	"github.com/skilleffect/skilleffect/internal/queue"
 	"github.com/skilleffect/skilleffect/internal/relations/registry"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
 	"github.com/skilleffect/skilleffect/internal/store"
 	_ "github.com/skilleffect/skilleffect/internal/vmproc/entry" // a worker starts its own executable as the VM
 	"github.com/skilleffect/skilleffect/internal/worker"
+	"github.com/skilleffect/skilleffect/internal/worker/workloop"
 )
 
 // lastVerdicts is how long a stopping process waits for its own last results to be published.
@@ -101,7 +102,7 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 		}
 	}
 	if roles.has(Publisher) {
-		p.launch((&publisher.Service{Queue: p.queue, Ledger: p.ledger, Store: p.store, Relations: registry.Relations()}).Serve)
+		p.launch((&publishloop.Service{Queue: p.queue, Ledger: p.ledger, Store: p.store, Relations: registry.Relations()}).Serve)
 	}
 	if roles.has(Publisher) && roles.has(Worker) {
 		p.onExit(func() {
@@ -190,7 +191,7 @@ func (p *process) startWorker(host *sandbox.Host, admission *admitter.Service) {
 	}
 	memory := cmp.Or(p.Memory, sandbox.Headroom(cmp.Or(p.Budget, mem.Bytes(sysmem.Memory()/4*3), ledger.DefaultBudget)))
 	slog.Info("taking jobs", "slots", p.Slots, "memory", memory, "enforcement", host.Enforcement())
-	p.launch((&worker.Service{
+	p.launch((&workloop.Service{
 		Queue: p.queue, Ledger: p.ledger, Store: p.store, Cache: store.NewCache(p.store, cache, p.CacheSize),
 		Runner:  &worker.Runner{Host: host, Platform: checker.Platform()},
 		Checker: admission.Checker, Check: admission.Check,

@@ -1,12 +1,16 @@
-package main
+package command
 
 import (
 	"errors"
 
+	"github.com/spf13/pflag"
+
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
-// capFlag is a size that is zero only if it was not given.
+// CapFlag is a flag for a size that is zero only if it was not given.
+func CapFlag(size *mem.Bytes) pflag.Value { return capFlag{size} }
+
 type capFlag struct{ *mem.Bytes }
 
 func (f capFlag) Set(text string) error {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"github.com/spf13/cobra"
@@ -7,11 +7,9 @@ import (
 	"github.com/skilleffect/skilleffect/internal/worker"
 )
 
-func init() { subcommands = append(subcommands, runCommand, checkCommand) }
-
 func runCommand() *cobra.Command {
 	var settings local.Settings
-	command := takesProgram(&cobra.Command{
+	command := TakesProgram(&cobra.Command{
 		Use:   "run [flags] PROGRAM.py [ARG...]",
 		Short: "Run a program in bounded memory, in place of `python PROGRAM.py`",
 		Long: `Run checks a program, runs it under its memory bound and prints what Python would.
@@ -30,7 +28,7 @@ Exit status: 0 published, 1 the program raised, 2 wrong usage, 3 abstained,
 
 func checkCommand() *cobra.Command {
 	var settings local.Settings
-	command := takesProgram(&cobra.Command{
+	command := TakesProgram(&cobra.Command{
 		Use:   "check [flags] PROGRAM.py [ARG...]",
 		Short: "Give a program's verdict, plan and memory bound without running it",
 		RunE: func(command *cobra.Command, words []string) error {
@@ -44,6 +42,6 @@ func checkCommand() *cobra.Command {
 
 func localFlags(command *cobra.Command, settings *local.Settings) {
 	settings.Stdout, settings.Stderr = command.OutOrStdout(), command.ErrOrStderr()
-	command.Flags().Var(capFlag{&settings.Cap}, "cap", "the most memory the job may have (default 128MiB, or what an enclosing cgroup leaves)")
+	command.Flags().Var(CapFlag(&settings.Cap), "cap", "the most memory the job may have (default 128MiB, or what an enclosing cgroup leaves)")
 	command.Flags().StringArrayVar(&settings.Inputs, "inputs", nil, "also let the program read below `DIR`; may be repeated")
 }

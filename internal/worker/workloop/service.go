@@ -1,4 +1,6 @@
-package worker
+// Package workloop is the worker of a fleet: it takes admitted jobs from the queue,
+// runs each only while its lease holds, and stages the result.
+package workloop
 
 import (
 	"context"
@@ -17,6 +19,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/queue"
 	"github.com/skilleffect/skilleffect/internal/store"
 	"github.com/skilleffect/skilleffect/internal/telemetry"
+	"github.com/skilleffect/skilleffect/internal/worker"
 )
 
 // maxLosses is how many attempts a job may lose to a dead worker or VM. The job may be their cause.
@@ -28,7 +31,7 @@ type Service struct {
 	Ledger *ledger.Ledger
 	Store  store.Store
 	Cache  *store.Cache
-	Runner *Runner
+	Runner *worker.Runner
 	// Checker plans a job's next attempt after a shortage.
 	Checker *checker.Checker
 	// Check checks a job again that was checked for another platform.
@@ -114,7 +117,7 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 // execute runs an order while its lease is held, and passes it to the stage that comes next.
 func (s *Service) execute(ctx, held context.Context, order *job.Order, digest string) error {
 	_, span := telemetry.Start(ctx, "execute", order.Job.Ref)
-	execution, staging := s.Runner.Run(held, Task{
+	execution, staging := s.Runner.Run(held, worker.Task{
 		Record: &order.Record, IRDigest: digest, Timeout: s.Timeout, Inputs: storedInputs{s.Cache, order.Job.Tenant},
 	})
 	span.End(nil)
@@ -193,7 +196,7 @@ func (s *Service) recheck(ctx context.Context, order *job.Order) error {
 }
 
 // stage puts what a run claims to have written where the publisher can check it.
-func (s *Service) stage(ctx context.Context, staged *job.Staged, staging *Staging) error {
+func (s *Service) stage(ctx context.Context, staged *job.Staged, staging *worker.Staging) error {
 	result := staged.Execution.Result
 	if result.Outcome != job.Published && result.Outcome != job.Raised {
 		return nil

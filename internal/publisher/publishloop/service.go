@@ -1,4 +1,6 @@
-package publisher
+// Package publishloop is the publisher of a fleet: it takes staged results from the
+// queue and gives each job exactly one manifest.
+package publishloop
 
 import (
 	"bytes"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/ledger"
+	"github.com/skilleffect/skilleffect/internal/publisher"
 	"github.com/skilleffect/skilleffect/internal/queue"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/store"
@@ -59,7 +62,7 @@ func (s *Service) decide(ctx context.Context, staged *job.Staged) error {
 	switch order := staged.Order; {
 	case order != nil && staged.Execution != nil:
 		_, span := telemetry.Start(ctx, "verify", staged.Job.Ref)
-		report, err := Verify(s.Relations, &order.Record, *staged.Execution, order.Misses, outputs)
+		report, err := publisher.Verify(s.Relations, &order.Record, *staged.Execution, order.Misses, outputs)
 		span.End(err)
 		if err != nil {
 			return err
@@ -84,7 +87,7 @@ func (s *Service) decide(ctx context.Context, staged *job.Staged) error {
 }
 
 // commit stores the outputs and then the manifest that names them.
-func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs Staged) error {
+func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs publisher.Staged) error {
 	report := &manifest.Report
 	if report.Stdout != nil {
 		for _, artifact := range append([]job.Artifact{*report.Stdout}, report.Files...) {
@@ -103,7 +106,7 @@ func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs St
 	return err
 }
 
-func (s *Service) keep(ctx context.Context, tenant string, artifact job.Artifact, outputs Staged) error {
+func (s *Service) keep(ctx context.Context, tenant string, artifact job.Artifact, outputs publisher.Staged) error {
 	key := store.OutputKey(tenant, artifact.Digest)
 	if _, err := s.Store.Stat(ctx, key); !errors.Is(err, fs.ErrNotExist) {
 		return err
