@@ -48,8 +48,9 @@ func (a *analysis) touch(m *vm.Builtin, self *value, args *arguments) (value, bo
 	case self != nil && m.Class.Module == "pathlib":
 		target = *self
 	case len(params) > 0:
-		target = named[params[0].Name]
-		delete(named, params[0].Name)
+		name := cmp.Or(m.Target, params[0].Name)
+		target = named[name]
+		delete(named, name)
 	}
 	reading, writing := m.Effect == vm.Reads, m.Effect == vm.Writes
 	if m.Effect == vm.Opens {

@@ -36,6 +36,8 @@ type Member struct {
 	// Returns is the kind of the result, or nil if it varies.
 	Returns *Type
 	Effect  Effect
+	// Target names the parameter that takes the path, if it is not the first.
+	Target string
 	// Static marks a class's member that takes no instance, such as dict.fromkeys.
 	// Its self is the class.
 	Static bool

@@ -26,6 +26,7 @@ type File struct {
 	// name is the path as the program wrote it.
 	name             string
 	closed, consumed bool
+	rewinds          int
 
 	in     *reader
 	out    *bufio.Writer
@@ -43,8 +44,8 @@ func openFile(t *vm.Thread, call relations.Call, name string) *File {
 	f := &File{mode: m, call: call, name: name}
 	if m.writing {
 		f.create(t)
-	} else if files.MustStat(t, name).IsDir() {
-		t.Throw(vm.NewOSError(t, vm.IsADirectoryError, 21, "Is a directory", name))
+	} else {
+		files.MustBeFile(t, name)
 	}
 	return f
 }

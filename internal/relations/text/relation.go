@@ -51,11 +51,7 @@ type Relation struct{}
 // change neither the bytes that are read nor the bound.
 const noOptions = "{}"
 
-type facts struct {
-	// Absent says that there is no file, so that opening it raises.
-	Absent bool  `json:"absent,omitempty"`
-	Size   int64 `json:"size"`
-}
+type facts = relations.Sized
 
 // Name implements relations.Relation.
 func (Relation) Name() string { return "text" }
@@ -74,18 +70,12 @@ func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
 
 // Facts implements relations.Relation. Plain text has no header.
 func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, error) {
-	info, err := fs.Stat(inputs, claim.Path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() {
-		return json.Marshal(facts{Absent: true})
-	} else if err != nil {
-		return nil, err
-	}
-	return json.Marshal(facts{Size: info.Size()})
+	return relations.SizeFacts(inputs, claim)
 }
 
 // Lower implements relations.Relation.
 func (r Relation) Lower(claim relations.Claim, found json.RawMessage) (relations.Lowered, error) {
-	return relations.Lowered{Scan: ir.Scan{Relation: r.Name(), Call: claim.Call, Path: claim.Path, Options: claim.Options, Facts: found}}, nil
+	return claim.Lower(r.Name(), found), nil
 }
 
 // Bound implements relations.Relation. Lines and whole texts are the program's

@@ -4,18 +4,17 @@ import (
 	"bufio"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// pass reads a file once from its start, and keeps the witness. It holds no
-// descriptor between windows, because programs seldom close what they open.
+// pass reads a file once from its start, and keeps the witness.
 type pass struct {
 	inputs       fs.FS
 	path         string
@@ -30,7 +29,7 @@ func (p *pass) Read(buffer []byte) (int, error) {
 	if len(buffer) == 0 {
 		return 0, io.EOF
 	}
-	if p.failure = p.fill(buffer); p.failure != nil {
+	if _, p.failure = (files.Input{Inputs: p.inputs, Path: p.path}).ReadAt(buffer, p.offset); p.failure != nil {
 		return 0, p.failure
 	}
 	p.offset += int64(len(buffer))
@@ -39,26 +38,6 @@ func (p *pass) Read(buffer []byte) (int, error) {
 		p.witness.Ranges = [][2]int64{{0, p.offset}}
 	}
 	return len(buffer), nil
-}
-
-func (p *pass) fill(buffer []byte) error {
-	file, err := p.inputs.Open(p.path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	at, ok := file.(io.ReaderAt)
-	if !ok {
-		return fmt.Errorf("%s cannot be read by position", p.path)
-	}
-	switch n, err := at.ReadAt(buffer, p.offset); {
-	case n == len(buffer):
-		return nil
-	case errors.Is(err, io.EOF):
-		return job.Declinef(job.Failed, job.CodeInputChanged, "%s became shorter while it was read", p.path)
-	default:
-		return err
-	}
 }
 
 // source gives a file's bytes, inflated if need be.

@@ -120,7 +120,7 @@ func rewind(t *vm.Thread, f *File, a vm.Args) vm.Value {
 	if a.At[0] != vm.Int(0) {
 		a.Unsupported(t, 0)
 	}
-	f.consumed = false
+	f.consumed, f.rewinds = false, f.rewinds+1
 	f.ready(t, false)
 	f.in = nil
 	return vm.Int(0)
