@@ -152,7 +152,8 @@ func (c *Client) Submit(ctx context.Context, id string, proposal Proposal, wait 
 	return c.verdict(ctx, http.MethodPut, id, "", wait, proposal)
 }
 
-// Wait returns a job's verdict, or nil if there is none within wait.
+// Wait returns a job's verdict, or nil if there is none within wait. A job that
+// the server does not know gives an *Error with status 404.
 func (c *Client) Wait(ctx context.Context, id string, wait time.Duration) (*Verdict, error) {
 	return c.verdict(ctx, http.MethodGet, id, "", wait, nil)
 }

@@ -45,6 +45,10 @@ func (c *Client) run(ctx context.Context, id string, proposal Proposal, open Ope
 	for first := true; ; first = false {
 		if accepted {
 			verdict, err = c.Wait(ctx, id, longPoll)
+			if refusal, ok := errors.AsType[*Error](err); ok && refusal.Status == http.StatusNotFound {
+				accepted, uploaded = false, false // the server came back without its data
+				continue
+			}
 		} else {
 			verdict, err = c.Submit(ctx, id, proposal, longPoll)
 			accepted = err == nil

@@ -66,6 +66,16 @@ func TestRunUploadsOnlyWhatIsMissingAndOutlastsAnOutage(t *testing.T) {
 	}
 }
 
+func TestRunSubmitsAgainToAServerThatLostTheJob(t *testing.T) {
+	c := script(t,
+		answer(t, "PUT /v1/jobs/*", 202, "{}"),
+		answer(t, "GET /v1/jobs/*", 404, "{}"),
+		answer(t, "PUT /v1/jobs/*", 200, published))
+	if verdict, err := c.Run(t.Context(), Proposal{}, nil); err != nil || verdict.Report.Outcome != Published {
+		t.Fatalf("got %+v, %v", verdict, err)
+	}
+}
+
 func TestRunCancelsTheJobWhenItsContextEnds(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	c := script(t,

@@ -41,7 +41,7 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 	}
 	config.Arena = mem.Sum(config.State, windows, engine.Windows(config))
 	program.Config = config
-	encoded := mem.Bytes(2*len(program.Source) + perInput*len(program.Inputs))
+	encoded := mem.Bytes(2*len(program.Source)+perInput*len(program.Inputs)) + 4*(textBytes(program.Args...)+textBytes(program.Outputs...))
 	for _, scan := range program.Scans {
 		encoded += mem.Bytes(2 * (len(scan.Options) + len(scan.Facts)))
 	}
@@ -55,6 +55,23 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 		bound -= bound % page
 	}
 	return &job.Record{IR: program, Bound: bound, Platform: Platform()}
+}
+
+// textBytes is the memory of a list of strings.
+func textBytes(texts ...string) (size mem.Bytes) {
+	for _, text := range texts {
+		size += mem.Bytes(16 + len(text))
+	}
+	return size
+}
+
+// Reconfigure returns a record under the configuration that an earlier check
+// of the same job reached, or as it is if that would not fit the cap.
+func (c *Checker) Reconfigure(record *job.Record, config ir.Config, limit mem.Bytes) *job.Record {
+	if priced := c.price(record.IR, config); priced.Bound <= limit {
+		return priced
+	}
+	return record
 }
 
 // choose picks the first configuration, giving up speed until it fits the cap.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/syntax"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -26,6 +27,9 @@ const (
 	maxNumbers     = 256      // the same for numbers, which seldom name files
 	maxSize        = 64 << 10 // bytes of one constant
 	maxInputs      = 20_000
+	maxEntries     = 2 * maxInputs // proposed inputs, with the directories above them
+	maxPath        = 4096
+	maxArgs        = 2 * mem.MiB // what Linux allows a command line
 	maxDiagnostics = 50
 )
 
@@ -71,6 +75,10 @@ func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot S
 		}
 	}()
 	program = ir.Program{Version: ir.Version, Name: proposal.Name, Source: proposal.Source, Args: proposal.Args}
+	if size := textBytes(proposal.Args...) + textBytes(proposal.Name); size > maxArgs {
+		return program, job.Declinef(job.Rejected, job.CodeLimit, "the program's name and arguments take %v and the limit is %v", size, maxArgs).
+			WithHint("keep data in a file that the program reads")
+	}
 	module, err := syntax.Parse(proposal.Source, syntax.DefaultLimits())
 	if wrong, ok := errors.AsType[*syntax.Error](err); ok {
 		d := job.Diagnostic{Code: job.CodeSyntax, Line: int(wrong.Line), Column: int(wrong.Col), Cause: wrong.Msg}

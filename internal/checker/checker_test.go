@@ -13,6 +13,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations/registry"
 )
 
@@ -146,10 +147,59 @@ func TestMalformedInputsAreRejected(t *testing.T) {
 		{{Path: "a", Kind: ir.File}, {Path: "a", Kind: ir.Absent}},
 		{{Path: "a", Kind: ir.File}, {Path: "a/b", Kind: ir.File}},
 		{{Path: "a", Kind: ir.File, Size: -1}},
+		{{Path: "a"}},
+		{{Path: "/a", Kind: ir.Unlisted, SameAs: "../a"}},
 	} {
 		if _, err := Proposed(inputs, nil); summary(nil, err) != "rejected 0:malformed-proposal" {
 			t.Errorf("%v: got %v", inputs, err)
 		}
+	}
+}
+
+func TestOversizedProposalsAreRejected(t *testing.T) {
+	var deep []ir.Input
+	for i := range 100 {
+		deep = append(deep, ir.Input{Path: fmt.Sprint(i, strings.Repeat("/a", 1000)), Kind: ir.Listed})
+	}
+	for _, inputs := range [][]ir.Input{deep, {{Path: "a" + strings.Repeat("/a", 1<<20), Kind: ir.Listed}}} {
+		if _, err := Proposed(inputs, nil); summary(nil, err) != "rejected 0:limit" {
+			t.Errorf("%d inputs: got %v", len(inputs), err)
+		}
+	}
+	check := func(size mem.Bytes) (*job.Record, error) {
+		return audited().Check(t.Context(), &job.Proposal{Args: []string{strings.Repeat("a", int(size))}}, must(Proposed(nil, nil)))
+	}
+	if got := summary(check(maxArgs)); got != "rejected 0:limit" {
+		t.Errorf("got %s", got)
+	}
+	if short, long := must(check(1)).Bound, must(check(mem.MiB)).Bound; long < short+mem.MiB {
+		t.Errorf("an argument of 1 MiB takes the bound from %v to %v", short, long)
+	}
+}
+
+func TestAnOutputHasOneName(t *testing.T) {
+	dir := workspace(t)
+	if err := os.Symlink("data", filepath.Join(dir, "link")); err != nil {
+		t.Fatal(err)
+	}
+	for second, want := range map[string]string{
+		"open('link/new')":                       "abstained 2:writes-input",
+		"open('../work/data/new')":               "abstained 2:writes-input",
+		"open('" + dir + "/data/new')":           "abstained 2:writes-input",
+		"os.path.exists('" + dir + "/data/new')": "abstained 2:unbounded-path",
+		"os.listdir('link')":                     "abstained 2:unbounded-path",
+		"open('link/new', 'w')":                  "abstained 3:unbounded-path",
+		"open('link/x.csv'); os.listdir('data')": "link/x.csv > data/new",
+	} {
+		proposal := &job.Proposal{Source: "import os\nopen('data/new', 'w')\n" + second}
+		if got := summary(audited().Check(t.Context(), proposal, must(NewLocal(dir)))); got != want {
+			t.Errorf("%s: got %s, want %s", second, got, want)
+		}
+	}
+	// An input's directory is not thereby inside the working directory.
+	snapshot := must(Proposed([]ir.Input{{Path: "/data/a", Kind: ir.Listed}}, nil))
+	if got := summary(audited().Check(t.Context(), &job.Proposal{Source: "open('/data/b', 'w')"}, snapshot)); got != "abstained 1:outside-path" {
+		t.Errorf("got %s", got)
 	}
 }
 

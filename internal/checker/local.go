@@ -39,8 +39,11 @@ func NewLocal(dir string, others ...string) (*Local, error) {
 // Locate returns where an input is, as an absolute path without links.
 func (l *Local) Locate(name string) (string, error) { return l.locate(name, l.roots) }
 
-// LocateOutput is Locate for an output, which only the working directory may hold.
-func (l *Local) LocateOutput(name string) (string, error) { return l.locate(name, l.roots[:1]) }
+// holds reports whether a path leads into the working directory, as an output's must.
+func (l *Local) holds(name string) bool {
+	_, err := l.locate(name, l.roots[:1])
+	return err == nil
+}
 
 func (l *Local) locate(name string, roots []string) (string, error) {
 	full, missing := name, ""
@@ -77,6 +80,9 @@ func (l *Local) Lookup(name string) (ir.Input, error) {
 	resolved, err := l.Locate(name)
 	if err != nil {
 		return input, err
+	}
+	if direct, err := filepath.Rel(l.roots[0], resolved); err == nil && isLocal(direct) && direct != name {
+		input.SameAs = direct
 	}
 	info, err := os.Stat(resolved)
 	switch {

@@ -3,8 +3,11 @@ package checker
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
+	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/fileio"
@@ -26,13 +29,29 @@ type manifest struct {
 var platform = manifest{Runtime: 3 * mem.MiB, Thread: 256 * mem.KiB, IO: fileio.ScratchFootprint, Alpha: 2}
 
 // Platform identifies the manifest and the build that it describes. Commands
-// built from one revision for one kind of machine agree on it.
+// built from one committed revision for one kind of machine agree on it.
 func Platform() string { return platformHash() }
 
 var platformHash = sync.OnceValue(func() string {
-	identity := fmt.Sprintln(platform, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	var version string
 	if build, ok := debug.ReadBuildInfo(); ok {
-		identity += build.Main.Version // names the revision when built from a repository
+		version = build.Main.Version
 	}
-	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(identity)))
+	executable, _ := os.Executable()
+	return hashPlatform(version, executable)
 })
+
+// buildIDWithin is how far into an executable the linker puts its ID of the build.
+const buildIDWithin = 8 << 10
+
+func hashPlatform(version, executable string) string {
+	identity := sha256.New()
+	fmt.Fprintln(identity, platform, runtime.Version(), runtime.GOOS, runtime.GOARCH, version)
+	if version == "" || version == "(devel)" || strings.HasSuffix(version, "+dirty") { // these name no source
+		if file, err := os.Open(executable); err == nil {
+			_, _ = io.CopyN(identity, file, buildIDWithin)
+			file.Close()
+		}
+	}
+	return fmt.Sprintf("sha256:%x", identity.Sum(nil))
+}

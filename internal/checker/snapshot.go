@@ -35,14 +35,20 @@ func Proposed(inputs []ir.Input, files fs.FS) (Snapshot, error) {
 	}
 	p := proposed{files, map[string]ir.Input{".": {Path: ".", Kind: ir.Directory}}, map[string][]string{}}
 	for _, input := range inputs {
-		if _, twice := p.inputs[input.Path]; twice && input.Path != "." || input.Path != path.Clean(input.Path) || input.Size < 0 {
-			return nil, job.Declinef(job.Rejected, job.CodeMalformed, "the input %q is repeated, has a negative size or is not a clean path", input.Path)
+		if err := validate(input); err != nil {
+			return nil, err
+		}
+		if _, twice := p.inputs[input.Path]; twice && input.Path != "." {
+			return nil, job.Declinef(job.Rejected, job.CodeMalformed, "the input %q is repeated", input.Path)
 		}
 		p.inputs[input.Path] = input
 	}
 	linked := map[string]bool{}
 	for _, input := range inputs {
 		for name := input.Path; input.Kind != ir.Absent && !linked[name] && name != path.Dir(name) && path.Base(name) != ".."; name = path.Dir(name) {
+			if len(linked) >= maxEntries {
+				return nil, job.Declinef(job.Rejected, job.CodeLimit, "the inputs' paths hold more than %d files and directories", maxEntries)
+			}
 			dir := path.Dir(name)
 			linked[name], p.entries[dir] = true, append(p.entries[dir], name)
 			if parent, known := p.inputs[dir]; !known {
@@ -53,6 +59,25 @@ func Proposed(inputs []ir.Input, files fs.FS) (Snapshot, error) {
 		}
 	}
 	return p, nil
+}
+
+func validate(input ir.Input) error {
+	var problem string
+	switch {
+	case max(len(input.Path), len(input.SameAs), len(input.Identity)) > maxPath:
+		return job.Declinef(job.Rejected, job.CodeLimit, "the input %.80q has a path or an identity of more than %d bytes", input.Path, maxPath)
+	case input.Path != path.Clean(input.Path):
+		problem = "is not a clean path"
+	case input.Size < 0:
+		problem = "has a negative size"
+	case !slices.Contains([]ir.InputKind{ir.File, ir.Listed, ir.Directory, ir.Unlisted, ir.Absent, ir.Opaque}, input.Kind):
+		problem = `needs a known kind, such as "file"`
+	case input.SameAs != "" && (input.Path == "." || !fs.ValidPath(input.SameAs)):
+		problem = "is not the same as a clean path inside the working directory"
+	default:
+		return nil
+	}
+	return job.Declinef(job.Rejected, job.CodeMalformed, "the input %q %s", input.Path, problem)
 }
 
 type proposed struct {
@@ -153,7 +178,7 @@ func (r *recorder) ReadDir(name string) ([]fs.DirEntry, error) {
 			r.seen[below] = ir.Input{Path: below, Kind: ir.Opaque}
 		}
 	}
-	r.seen[name] = ir.Input{Path: name, Kind: ir.Directory}
+	r.seen[name] = ir.Input{Path: name, Kind: ir.Directory, SameAs: r.seen[name].SameAs}
 	return entries, nil
 }
 
@@ -169,7 +194,7 @@ func (r *recorder) include(dir string, depth int) error {
 	if err != nil {
 		return err
 	}
-	r.seen[dir] = ir.Input{Path: dir, Kind: ir.Directory}
+	r.seen[dir] = ir.Input{Path: dir, Kind: ir.Directory, SameAs: r.seen[dir].SameAs}
 	for _, entry := range entries {
 		input, err := r.lookup(path.Join(dir, entry.Name()), true)
 		if err == nil && isDirectory(input) {

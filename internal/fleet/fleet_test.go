@@ -145,6 +145,7 @@ func TestTheServersOwnInputs(t *testing.T) {
 	want(t, r.run(program), job.Published, "server's\n")
 	want(t, r.run(program, "shared.txt", "mine"), job.Published, "mine\n")
 	want(t, r.run("print(open('../shared.txt').read())"), job.Abstained, "outside")
+	want(t, r.run("open('"+s.Inputs+"/new.txt', 'w')"), job.Abstained, "outside")
 }
 
 func validate(t *testing.T, name string, message []byte) {

@@ -42,6 +42,10 @@ func TestAnotherWorkerTakesOver(t *testing.T) {
 			order.Record.Platform = "another"
 			return nil
 		}, job.Published, "done\n"},
+		"the platform and the bound differ": {func(ctx context.Context, l *ledger.Ledger, order *job.Order) error {
+			order.Record.Platform, order.Cap = "another", order.Record.Bound-1
+			return nil
+		}, job.Published, "done\n"},
 		"the program is swapped": {func(_ context.Context, _ *ledger.Ledger, order *job.Order) error {
 			order.Record.IR.Source = "print('other')"
 			return nil

@@ -47,7 +47,8 @@ func (s *shelf) complete(ctx context.Context, tenant string, proposal *job.Propo
 		return err
 	}
 	added := map[string]bool{}
-	for _, input := range found {
+	for i, input := range found {
+		found[i].SameAs = "" // the shelf is not the program's working directory
 		if added[input.Path] = true; input.Kind == ir.File {
 			if err := s.keep(ctx, files, tenant, input); err != nil {
 				return err

@@ -111,9 +111,8 @@ func TestAVerdictBelongsToOneTenantAndOneProposal(t *testing.T) {
 	}
 	_, err = a.Submit(ctx, "job", client.Proposal{Source: "two"}, 0)
 	_ = wantStatus(t, http.StatusConflict, err)
-	if verdict, err := b.Wait(ctx, "job", 0); verdict != nil || err != nil {
-		t.Fatalf("another tenant sees %+v, %v", verdict, err)
-	}
+	_, err = b.Wait(ctx, "job", 0)
+	_ = wantStatus(t, http.StatusNotFound, err)
 	_, err = b.Output(ctx, first, stdout)
 	_ = wantStatus(t, http.StatusNotFound, err)
 
@@ -128,6 +127,24 @@ func TestAVerdictBelongsToOneTenantAndOneProposal(t *testing.T) {
 	if _, err := io.ReadAll(damaged); !errors.Is(err, digest.ErrMismatch) {
 		t.Fatalf("reading other bytes gave %v", err)
 	}
+}
+
+func TestAWaitingJobIsKnownAndKeepsItsID(t *testing.T) {
+	_, a, b := open(t)
+	ctx := t.Context()
+	_, err := a.Wait(ctx, "job", time.Minute)
+	_ = wantStatus(t, http.StatusNotFound, err)
+	for range 2 {
+		_, err = a.Submit(ctx, "job", client.Proposal{Source: "one"}, 0)
+		must(t, err)
+	}
+	if verdict, err := a.Wait(ctx, "job", 0); verdict != nil || err != nil {
+		t.Fatalf("got %+v, %v", verdict, err)
+	}
+	_, err = a.Submit(ctx, "job", client.Proposal{Source: "two"}, 0)
+	_ = wantStatus(t, http.StatusConflict, err)
+	_, err = b.Wait(ctx, "job", 0)
+	_ = wantStatus(t, http.StatusNotFound, err)
 }
 
 func TestBadRequestsNameTheirCause(t *testing.T) {

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"net/http"
 	"time"
 
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/queue"
+	"github.com/skilleffect/skilleffect/internal/store"
 	"github.com/skilleffect/skilleffect/internal/telemetry"
 )
 
@@ -32,12 +34,14 @@ func (c call) target() (job.Ref, time.Duration, error) {
 	if err != nil {
 		return ref, 0, refuse(http.StatusBadRequest, "wait must be a duration such as 30s")
 	}
-	return ref, min(wait, maxWait), nil
+	return ref, min(max(wait, 0), maxWait), nil
 }
 
-// await replies with the job's verdict if it comes in time, and else with its name.
-// A verdict is refused if it is for a proposal other than the given one.
-func (g *Gateway) await(ctx context.Context, c call, ref job.Ref, wait time.Duration, proposal string, first func() error) error {
+// quick is how long a job has to end before it is worth a write to mark it as pending.
+const quick = 250 * time.Millisecond
+
+// await returns the job's verdict, or nil if it does not come in time. It calls first if there is none yet.
+func (g *Gateway) await(ctx context.Context, c call, ref job.Ref, wait time.Duration, first func() error) (*job.Verdict, error) {
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
 	defer context.AfterFunc(c.stopping, cancel)()
@@ -46,20 +50,53 @@ func (g *Gateway) await(ctx context.Context, c call, ref job.Ref, wait time.Dura
 		firstErr = first()
 		return firstErr
 	})
-	switch {
-	case firstErr != nil:
-		return firstErr
-	case err != nil && errors.Is(err, ctx.Err()):
-		c.setHeader("Location", "/v1/jobs/"+ref.ID)
-		c.reply(http.StatusAccepted, ref)
-	case err != nil:
-		return err
-	case proposal != "" && cmp.Or(verdict.Job.ProposalDigest, proposal) != proposal:
-		return refuse(http.StatusConflict, "the job id %s was used for another proposal; choose a new one", ref.ID)
-	default:
-		c.reply(http.StatusOK, verdict)
+	if firstErr == nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil, nil
 	}
-	return nil
+	return verdict, err
+}
+
+// answer replies with a verdict, or with the name of a job that has none yet.
+func (c call) answer(ref job.Ref, verdict *job.Verdict) {
+	if verdict != nil {
+		c.reply(http.StatusOK, verdict)
+		return
+	}
+	c.setHeader("Location", "/v1/jobs/"+ref.ID)
+	c.reply(http.StatusAccepted, ref)
+}
+
+// start sends what leads to a job's verdict, unless it has one, and answers.
+// Proposal is the digest of what is sent, and empty for a cancellation.
+func (g *Gateway) start(ctx context.Context, c call, ref job.Ref, wait time.Duration, proposal string, send func() error) error {
+	same := func(earlier string) error {
+		if proposal != "" && earlier != "" && earlier != proposal {
+			return refuse(http.StatusConflict, "the job id %s was used for another proposal; choose a new one", ref.ID)
+		}
+		return nil
+	}
+	verdict, err := g.await(ctx, c, ref, min(wait, quick), func() error {
+		earlier, err := store.Pending(ctx, g.Store, ref)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if err := same(earlier); err != nil {
+			return err
+		}
+		return send()
+	})
+	if verdict == nil && err == nil {
+		verdict, err = g.await(ctx, c, ref, wait-quick, func() error {
+			return store.MarkPending(context.WithoutCancel(ctx), g.Store, ref, proposal)
+		})
+	}
+	if verdict != nil {
+		err = same(verdict.Job.ProposalDigest)
+	}
+	if err == nil {
+		c.answer(ref, verdict)
+	}
+	return err
 }
 
 func (g *Gateway) wait(c call) error {
@@ -67,16 +104,30 @@ func (g *Gateway) wait(c call) error {
 	if err != nil {
 		return err
 	}
-	return g.await(c.Context(), c, ref, wait, "", func() error { return nil })
+	verdict, err := g.await(c.Context(), c, ref, wait, func() error {
+		if _, err := store.Pending(c.Context(), g.Store, ref); !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		// The verdict may just have taken the mark's place.
+		if decided, err := store.Decided(c.Context(), g.Store, ref); decided || err != nil {
+			return err
+		}
+		return refuse(http.StatusNotFound, "there is no job %s", ref.ID)
+	})
+	if err == nil {
+		c.answer(ref, verdict)
+	}
+	return err
 }
 
 // cancel races the job's own verdict, and replies with whichever was committed.
+// It takes an unknown id too, whose proposal may be on its way.
 func (g *Gateway) cancel(c call) error {
 	ref, wait, err := c.target()
 	if err != nil {
 		return err
 	}
-	return g.await(c.Context(), c, ref, wait, "", func() error {
+	return g.start(c.Context(), c, ref, wait, "", func() error {
 		return g.Queue.Decline(c.Context(), job.Origin{Ref: ref}, job.StagePublisher,
 			job.Declinef(job.Cancelled, job.CodeCancelled, "the submitter cancelled the job"))
 	})
@@ -103,7 +154,7 @@ func (g *Gateway) submit(c call) (err error) {
 			return err
 		}
 	}
-	return g.await(ctx, c, ref, wait, job.DigestOf(body), func() error {
+	return g.start(ctx, c, ref, wait, job.DigestOf(body), func() error {
 		if malformed == nil {
 			if err := g.requireInputs(ctx, ref.Tenant, proposal.Inputs); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"path"
 
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
@@ -43,13 +44,30 @@ const (
 
 // Input binds a path to the bytes that were checked.
 type Input struct {
-	// Path is clean, slash-separated and relative to the working directory.
+	// Path is clean and slash-separated. A relative one starts at the working directory.
 	Path string    `json:"path"`
 	Kind InputKind `json:"kind"`
 	Size int64     `json:"size,omitempty"`
 	// Identity changes whenever the bytes do: "sha256:HEX" for an upload,
 	// "local:..." for a file's device, inode and times.
 	Identity string `json:"identity,omitempty"`
+	// SameAs is the direct path inside the working directory, where Path reaches
+	// it from the root, through ".." or by a link.
+	SameAs string `json:"same_as,omitempty"`
+}
+
+// Place returns the path in the working directory of an output in this directory.
+func (in Input) Place(output string) string {
+	if in.SameAs == "" || output == "" {
+		return output
+	}
+	return path.Join(in.SameAs, path.Base(output))
+}
+
+// Place returns the path under which one of the program's outputs is staged and published.
+func (p *Program) Place(output string) string {
+	dir, _ := Tree(p.Inputs).Lookup(path.Dir(output))
+	return dir.Place(output)
 }
 
 // Scan is the bounded form of one read of one input.

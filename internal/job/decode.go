@@ -17,7 +17,9 @@ func DecodeProposal(body []byte) (*Proposal, error) {
 		return nil, Declinef(Rejected, CodeLimit, "the proposal has %d bytes, and the limit is %d", len(body), MaxProposalBytes)
 	}
 	proposal, err := decodeProposal(bytes.TrimPrefix(body, []byte("\uFEFF")))
-	if err != nil {
+	if decline, ok := errors.AsType[*Decline](err); ok {
+		return nil, decline
+	} else if err != nil {
 		return nil, Declinef(Rejected, CodeMalformed, "the proposal cannot be read: %.300s", err).
 			WithHint(`the least proposal is {"version": 1, "source": "print(1)"}`)
 	}
@@ -29,8 +31,12 @@ func decodeProposal(body []byte) (*Proposal, error) {
 		return nil, errors.New("it is not UTF-8")
 	}
 	var required struct {
-		Version int             `json:"version"`
-		Source  json.RawMessage `json:"source"`
+		Version      int             `json:"version"`
+		Source       json.RawMessage `json:"source"`
+		Args, Inputs shortList
+		Record       struct {
+			IR struct{ Args, Inputs, Outputs, Scans shortList }
+		}
 	}
 	if err := json.Unmarshal(body, &required); err != nil {
 		return nil, err
@@ -47,7 +53,27 @@ func decodeProposal(body []byte) (*Proposal, error) {
 	if !bytes.HasPrefix(required.Source, []byte(`"`)) {
 		return nil, errors.New("it has no source")
 	}
+	if proposal.Cap < 0 {
+		return nil, errors.New("its cap_bytes is negative")
+	}
 	return &proposal, nil
+}
+
+const maxListLength = 150_000
+
+// A shortList counts a list's items before any is decoded, since two bytes of JSON can become a hundred.
+type shortList struct{}
+
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }
+
+func (*shortList) UnmarshalJSON(list []byte) error {
+	var items []skipped
+	if len(list) > maxListLength && json.Unmarshal(list, &items) == nil && len(items) > maxListLength {
+		return Declinef(Rejected, CodeLimit, "a list in the proposal has %d items, and the limit is %d", len(items), maxListLength)
+	}
+	return nil
 }
 
 // hasLoneSurrogate finds half of a pair among JSON's escapes, as Python writes for a name that is not UTF-8.

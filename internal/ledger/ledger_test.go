@@ -254,10 +254,25 @@ func TestHoldEndsWithTheLease(t *testing.T) {
 		lease := p.try(nil, demand("job", 40))
 		p.want(nil, p.Release(t.Context(), lease))
 		// A claim time in the future leaves the ledger's answer as the only way to end.
-		held, stop := p.with(50*time.Millisecond, 100).Hold(t.Context(), lease, time.Now().Add(time.Hour))
+		held, stop := p.with(50*time.Millisecond, 100).Hold(t.Context(), lease, time.Now().Add(time.Hour), func(time.Time) {})
 		defer stop()
 		<-held.Done()
 		p.want(ErrLost, context.Cause(held))
+	})
+}
+
+func TestHoldReportsEachRenewal(t *testing.T) {
+	onEachServer(t, 100, func(t *testing.T, p pool) {
+		p.offer(roomy)
+		lease := p.try(nil, demand("job", 40))
+		const term = time.Second
+		claimed, deadlines := time.Now(), make(chan time.Time, 100)
+		_, stop := p.with(term, 100).Hold(t.Context(), lease, claimed, func(until time.Time) { deadlines <- until })
+		defer stop()
+		first, second := <-deadlines, <-deadlines
+		if !first.Before(claimed.Add(term)) || !second.After(first) || time.Until(second) >= term {
+			t.Errorf("deadlines %v and %v after the claim, with a term of %v", first.Sub(claimed), second.Sub(claimed), term)
+		}
 	})
 }
 
@@ -267,7 +282,7 @@ func TestHoldEndsWhenTheLedgerIsUnreachable(t *testing.T) {
 		t.Fatal(err)
 	}
 	l.Close()
-	held, stop := l.Hold(t.Context(), job.Lease{ID: "job"}, time.Now())
+	held, stop := l.Hold(t.Context(), job.Lease{ID: "job"}, time.Now(), func(time.Time) {})
 	defer stop()
 	<-held.Done()
 	pool{l, t}.want(ErrLost, context.Cause(held))

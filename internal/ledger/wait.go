@@ -64,12 +64,14 @@ func (l *Ledger) Acquire(ctx context.Context, d Demand) (job.Lease, error) {
 
 // Hold renews a lease that was claimed at the given time, until stop is called.
 // The context it returns ends with ErrLost before the lease can lapse, whether
-// the ledger says so or cannot be reached.
-func (l *Ledger) Hold(ctx context.Context, lease job.Lease, claimed time.Time) (_ context.Context, stop func()) {
+// the ledger says so or cannot be reached. At the start and at each renewal,
+// extended hears of a time between that end and the lapse.
+func (l *Ledger) Hold(ctx context.Context, lease job.Lease, claimed time.Time, extended func(until time.Time)) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	step := l.config.Term / 5
 	safe := l.config.Term - step
 	lapse := time.AfterFunc(time.Until(claimed.Add(safe)), func() { cancel(ErrLost) })
+	extended(claimed.Add(safe + step/2))
 	go func() {
 		defer lapse.Stop()
 		tick := time.NewTicker(step)
@@ -83,6 +85,7 @@ func (l *Ledger) Hold(ctx context.Context, lease job.Lease, claimed time.Time) (
 			sent := time.Now()
 			if err := l.Renew(ctx, lease); err == nil {
 				lapse.Reset(time.Until(sent.Add(safe)))
+				extended(sent.Add(safe + step/2))
 			} else if errors.Is(err, ErrLost) {
 				cancel(ErrLost)
 			}

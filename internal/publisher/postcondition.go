@@ -112,7 +112,7 @@ func verifyOutputs(record *job.Record, result job.Result) error {
 	}
 	unwritten := map[string]bool{}
 	for _, path := range record.IR.Outputs {
-		unwritten[path] = true
+		unwritten[record.IR.Place(path)] = true
 	}
 	for _, file := range result.Files {
 		if !unwritten[file.Path] {

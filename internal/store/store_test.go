@@ -195,3 +195,14 @@ func TestMissingCredentialsAreNamed(t *testing.T) {
 		t.Fatalf("got %v after %d requests", err, requests.Load())
 	}
 }
+
+func TestAMarkThatComesAfterTheVerdictIsNotKept(t *testing.T) {
+	ctx, ref := t.Context(), job.Ref{Tenant: "a", ID: "job"}
+	s, err := OpenDirectory(t.TempDir())
+	if err = errors.Join(err, Commit(ctx, s, &job.Manifest{Job: job.Origin{Ref: ref}}), MarkPending(ctx, s, ref, "digest")); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := Pending(ctx, s, ref); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -76,6 +76,10 @@ func TestSubmitToALocalServer(t *testing.T) {
 	submit(t, Settings{Inputs: []string{filepath.Dir(elsewhere)}}, "print(open('"+elsewhere+"').read())", 0, "far\n")
 	submit(t, Settings{}, "print(open('shared/shelf.txt').read())", 0, "from the server\n")
 	submit(t, Settings{}, "import os\nprint(sorted(os.listdir('.')))", 0, "['in.txt', 'job.py', 'out.txt', 'shared']\n")
+	here, _ := os.Getwd()
+	submit(t, Settings{}, "open('"+here+"/absolute.txt', 'w').write('x')", 0, "")
+	submit(t, Settings{}, "print(open('absolute.txt').read())", 0, "x\n")
+	submit(t, Settings{Inputs: []string{filepath.Dir(elsewhere)}}, "open('"+elsewhere+"2', 'w')", 3, "outside-path")
 	submit(t, Settings{}, "open('absent.txt')", 1, "FileNotFoundError")
 	submit(t, Settings{Cap: 1 << 20}, "print(1)", 3, "over-cap")
 }

@@ -48,6 +48,16 @@ func serve(worker *link, library func() *vm.Library) error {
 	if err != nil {
 		return err
 	}
+	if settings.HasLifeline {
+		lifeline, err := worker.conn.ReceiveFile("lifeline")
+		if err != nil {
+			return err
+		}
+		go wire.Watch(lifeline, func() {
+			fmt.Fprintln(os.Stderr, "its lease was not renewed")
+			os.Exit(1)
+		})
+	}
 	digest := job.DigestOf(encoded)
 	if err := json.Unmarshal(encoded, env.Program); err != nil {
 		return err

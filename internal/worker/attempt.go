@@ -84,10 +84,13 @@ func (a *attempt) overruleForLimit() {
 func (a *attempt) converse(ctx context.Context, conn wire.Conn, encodedIR []byte) error {
 	err := conn.Send(wire.Job{
 		Timeout: a.Timeout, ScratchQuota: a.quota,
-		StagingInMemory: fileio.InMemory(a.staging.dir), WantsProgress: a.Progress != nil,
+		StagingInMemory: fileio.InMemory(a.staging.dir), WantsProgress: a.Progress != nil, HasLifeline: a.Lifeline != nil,
 	})
 	if err == nil {
 		err = conn.SendFrame(encodedIR)
+	}
+	if err == nil && a.Lifeline != nil {
+		err = conn.SendLifeline(a.Lifeline)
 	}
 	for err == nil {
 		var message wire.Message
@@ -97,6 +100,9 @@ func (a *attempt) converse(ctx context.Context, conn wire.Conn, encodedIR []byte
 		switch {
 		case message.Kind == wire.Done && message.Result != nil:
 			a.execution.IRDigest, a.execution.Result = message.IRDigest, *message.Result
+			for i, file := range message.Result.Files {
+				a.execution.Result.Files[i].Path = a.Record.IR.Place(file.Path)
+			}
 			return nil
 		case message.Kind == wire.Progress && message.Progress != nil && a.Progress != nil:
 			a.Progress(*message.Progress)
@@ -125,7 +131,7 @@ func (a *attempt) provide(ctx context.Context, request wire.Message) (*os.File, 
 		}
 	case wire.CreateOutput:
 		if request.Path == "" || slices.Contains(program.Outputs, request.Path) {
-			return a.staging.create(request.Path)
+			return a.staging.create(program.Place(request.Path))
 		}
 	case wire.CreateScratch:
 		return fileio.CreateScratch(a.staging.dir)

@@ -49,6 +49,8 @@ type Task struct {
 	Timeout time.Duration
 	// Progress, if set, is called a few times a second while a long job runs.
 	Progress func(job.Progress)
+	// Lifeline, if set, ends the VM process unless the caller keeps extending it.
+	Lifeline *wire.Lifeline
 }
 
 // Runner runs tasks, any number at a time.

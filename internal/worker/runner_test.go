@@ -86,6 +86,30 @@ func TestRunStagesWhatIsPrinted(t *testing.T) {
 	}
 }
 
+// The runner kills nothing here, as when its process is frozen.
+func TestAVMKeepsItsLastDeadlineByItself(t *testing.T) {
+	runner := &Runner{Host: sandboxtest.Host(t), Platform: "test"}
+	for cause, c := range map[string]struct{ lease, timeout time.Duration }{
+		"lease was not renewed": {10 * time.Millisecond, time.Minute},
+		"timeout":               {time.Hour, 100 * time.Millisecond},
+	} {
+		lifeline, err := wire.NewLifeline()
+		if err != nil {
+			t.Fatal(err)
+		}
+		lifeline.Extend(time.Now().Add(time.Minute))
+		lifeline.Extend(time.Now().Add(c.lease))
+		task := taskFor("while True: pass")
+		task.Lifeline, task.Timeout = lifeline, c.timeout
+		execution, staging := runner.Run(t.Context(), task)
+		staging.Close()
+		lifeline.Close()
+		if d := execution.Result.Diagnostics; len(d) != 1 || !strings.Contains(d[0].Format(""), cause) {
+			t.Errorf("want %q, got %+v", cause, execution)
+		}
+	}
+}
+
 func TestRunStops(t *testing.T) {
 	host := sandboxtest.Host(t)
 	for _, c := range []struct {

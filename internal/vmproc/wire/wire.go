@@ -29,6 +29,8 @@ type Job struct {
 	// StagingInMemory says that staged output cannot leave memory, so little may be written.
 	StagingInMemory bool `json:"staging_in_memory"`
 	WantsProgress   bool `json:"wants_progress"`
+	// HasLifeline says that a Lifeline follows the IR.
+	HasLifeline bool `json:"has_lifeline"`
 }
 
 // Kind says what a Message is.

@@ -19,6 +19,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/queue"
 	"github.com/skilleffect/skilleffect/internal/store"
 	"github.com/skilleffect/skilleffect/internal/telemetry"
+	"github.com/skilleffect/skilleffect/internal/vmproc/wire"
 	"github.com/skilleffect/skilleffect/internal/worker"
 )
 
@@ -93,6 +94,11 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 	}
 	defer stop()
 
+	lifeline, err := wire.NewLifeline()
+	if err != nil {
+		return err
+	}
+	defer lifeline.Close()
 	claimed := time.Now()
 	switch err := s.Ledger.Claim(ctx, *order.Lease, s.host, digest, order.Record.Bound); {
 	case errors.Is(err, ledger.ErrTaken), errors.Is(err, ledger.ErrNoRoom):
@@ -106,20 +112,22 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 	case err != nil:
 		return err
 	}
-	held, release := s.Ledger.Hold(wanted, *order.Lease, claimed)
+	held, release := s.Ledger.Hold(wanted, *order.Lease, claimed, lifeline.Extend)
 	defer release()
 	if order.Record.Platform != s.Runner.Platform {
-		return s.recheck(ctx, order)
+		if leased, err := s.recheck(ctx, order, digest); !leased {
+			return err
+		}
 	}
-	return s.execute(ctx, held, order, digest)
+	return s.execute(ctx, held, order, worker.Task{
+		Record: &order.Record, IRDigest: digest, Timeout: s.Timeout, Inputs: storedInputs{s.Cache, order.Job.Tenant}, Lifeline: lifeline,
+	})
 }
 
 // execute runs an order while its lease is held, and passes it to the stage that comes next.
-func (s *Service) execute(ctx, held context.Context, order *job.Order, digest string) error {
+func (s *Service) execute(ctx, held context.Context, order *job.Order, task worker.Task) error {
 	_, span := telemetry.Start(ctx, "execute", order.Job.Ref)
-	execution, staging := s.Runner.Run(held, worker.Task{
-		Record: &order.Record, IRDigest: digest, Timeout: s.Timeout, Inputs: storedInputs{s.Cache, order.Job.Tenant},
-	})
+	execution, staging := s.Runner.Run(held, task)
 	span.End(nil)
 	defer s.Runner.Prestart() // after the result is on its way
 	defer staging.Close()
@@ -180,19 +188,24 @@ func (s *Service) abandon(ctx context.Context, order *job.Order, decline *job.De
 	return s.Queue.Abandon(ctx, order, job.StageWorker, decline)
 }
 
-// recheck plans an order for this worker's platform, where its bound may differ, so it needs a new lease.
-func (s *Service) recheck(ctx context.Context, order *job.Order) error {
+// recheck plans an order for this worker's platform. It reports whether the
+// lease names that plan too, and has otherwise passed the order on.
+func (s *Service) recheck(ctx context.Context, order *job.Order, leasedDigest string) (leased bool, err error) {
 	program := &order.Record.IR
 	record, err := s.Check(ctx, order.Job.Tenant, &job.Proposal{
 		Version: job.Version, Name: program.Name, Source: program.Source, Args: program.Args, Inputs: program.Inputs, Cap: order.Cap,
 	})
 	if decline, ok := errors.AsType[*job.Decline](err); ok {
-		return s.abandon(ctx, order, decline)
+		return false, s.abandon(ctx, order, decline)
 	} else if err != nil {
-		return s.retry(ctx, order, err.Error())
+		return false, s.retry(ctx, order, err.Error())
 	}
-	order.Record = *record
-	return s.giveBack(ctx, order)
+	leasedBound := order.Record.Bound
+	order.Record = *s.Checker.Reconfigure(record, program.Config, order.Cap)
+	if digest, err := order.Record.IR.Digest(); err == nil && digest == leasedDigest && order.Record.Bound == leasedBound {
+		return true, nil
+	}
+	return false, s.giveBack(ctx, order)
 }
 
 // stage puts what a run claims to have written where the publisher can check it.
