@@ -15,6 +15,8 @@ type SumOrder struct {
 	// Block, if not 0, sums each run of so many values pairwise and adds those
 	// sums in turn, as numpy does when it casts through a buffer or sums by rows.
 	Block int64
+	// Period, if not 0, also ends a block after every so many values.
+	Period int64
 }
 
 // Sum is the result of PairwiseSum.
@@ -29,7 +31,7 @@ type Sum struct {
 func (r *Rows) PairwiseSum(e *Expr, order SumOrder) (Sum, error) {
 	e = Cast(e, column.Float64)
 	r.mustHave(e)
-	key := identify("pairwise").number(e.id).flag(order.MissingAsZero).flag(order.Float32).number(uint64(order.Block))
+	key := identify("pairwise").number(e.id).flag(order.MissingAsZero).flag(order.Float32).number(uint64(order.Block)).number(uint64(order.Period))
 	return cached(r, key, func() (Sum, error) {
 		if _, counted := r.KnownCount(); !counted {
 			if err := r.keepInputs(e); err != nil {
@@ -45,7 +47,7 @@ func (r *Rows) PairwiseSum(e *Expr, order SumOrder) (Sum, error) {
 
 func sumPairwise[F float32 | float64](r *Rows, e *Expr, order SumOrder) (Sum, error) {
 	p := &Pairwise[F]{}
-	p.Reset(r.count, order.Block)
+	p.start(r.count, order.Block, order.Period)
 	sum := Sum{Rows: r.count}
 	var values [512]F
 	err := r.Scan([]*Expr{e}, func(batch *column.Batch) error {
@@ -74,7 +76,7 @@ func sumPairwise[F float32 | float64](r *Rows, e *Expr, order SumOrder) (Sum, er
 type Pairwise[F float32 | float64] struct {
 	total F
 	// unstarted counts the values of the blocks after the current one.
-	unstarted, block int64
+	unstarted, block, period int64
 	// pending has the ranges that were split on the way down to the current leaf.
 	pending []split[F]
 	// The current leaf needs leafSize values, of which those that have come are in leaf.
@@ -92,11 +94,13 @@ type split[F any] struct {
 const pairwiseLeaf = 128
 
 // Reset starts a sum of n values, with the meaning of block in SumOrder.
-func (p *Pairwise[F]) Reset(n, block int64) {
+func (p *Pairwise[F]) Reset(n, block int64) { p.start(n, block, 0) }
+
+func (p *Pairwise[F]) start(n, block, period int64) {
 	if block == 0 {
 		block = n
 	}
-	*p = Pairwise[F]{unstarted: n, block: block, pending: p.pending[:0], leaf: p.leaf[:0]}
+	*p = Pairwise[F]{unstarted: n, block: block, period: period, pending: p.pending[:0], leaf: p.leaf[:0]}
 	p.startBlock()
 }
 
@@ -105,6 +109,9 @@ func (p *Pairwise[F]) Total() F { return p.total }
 
 func (p *Pairwise[F]) startBlock() {
 	n := min(p.block, p.unstarted)
+	if p.period > 0 && n > 0 {
+		n = min(n, (p.unstarted-1)%p.period+1)
+	}
 	p.unstarted -= n
 	p.descend(n)
 }

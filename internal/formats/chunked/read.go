@@ -19,8 +19,9 @@ type reading struct {
 	loops    []loop
 }
 
-// Read returns n items from a position on, and fails by arena.Must. It is safe for concurrent use.
-func (v *View) Read(region *arena.Region, start int64, n int) column.Vector {
+// Read returns n items from a position on. It is safe for concurrent use.
+func (v *View) Read(region *arena.Region, start int64, n int) (_ column.Vector, err error) {
+	defer arena.Recover(&err)
 	r := reading{View: v, region: region, start: start, out: column.Make(region, v.Array.Item.Physical(), n)}
 	r.segments, r.loops = make([]segment, len(v.Picks)), make([]loop, 0, len(v.Picks))
 	if v.Array.Text != nil {
@@ -44,7 +45,7 @@ func (v *View) Read(region *arena.Region, start int64, n int) column.Vector {
 		at += taken
 	}
 	v.account.Wanted.Add(int64(n))
-	return r.out
+	return r.out, nil
 }
 
 func (r *reading) box(axis int, low, high []int64) {

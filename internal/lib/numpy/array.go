@@ -18,6 +18,11 @@ type Array struct {
 	fortran bool
 	// gapped marks a view of several dimensions that numpy cannot walk with one stride.
 	gapped  bool
+	// runs has the lengths of a gapped view's loops, innermost first, if they are known.
+	runs []int64
+	// backing and guise are set for elements that came from a stored array.
+	backing *backing
+	guise *Guise
 	objects Objects
 	// depth counts the operations since the elements were last computed.
 	depth int
@@ -86,7 +91,10 @@ func fresh(o Operand, shape []int64) *Array { return &Array{data: o, shape: shap
 // copyOf returns a new array of elements like a's.
 func (a *Array) copyOf(o Operand, shape []int64) *Array {
 	b := fresh(o, shape)
-	b.objects, b.depth = a.objects, a.depth+1
+	b.objects, b.depth, b.backing = a.objects, a.depth+1, a.backing
+	if o.Dtype == a.Dtype() {
+		b.guise = a.guise
+	}
 	return b
 }
 
@@ -196,7 +204,7 @@ func (a *Array) Flat(t *vm.Thread) Operand {
 // T is a.T.
 func (a *Array) T(t *vm.Thread) *Array {
 	b := a.viewOf(a.stored(t), reversed(a.shape))
-	b.fortran, b.gapped = !a.fortran && spans(a.shape) > 1, a.gapped
+	b.fortran, b.gapped, b.runs = !a.fortran && spans(a.shape) > 1, a.gapped, a.runs
 	return b
 }
 
@@ -207,6 +215,9 @@ func (a *Array) On(t *vm.Thread, rows *engine.Rows) Operand { return moved(a.Fla
 func moved(o Operand, rows *engine.Rows) Operand {
 	if o.Rows == rows {
 		return o
+	}
+	if e, ok := rows.Carry(o.Rows, o.Expr); ok {
+		return Column(rows, o.Dtype, e)
 	}
 	return Column(rows, o.Dtype, rows.Deferred("numpy copy", o.Expr.Type(), func(b *engine.Builder) error {
 		return o.Rows.Scan([]*engine.Expr{o.Expr}, func(batch *column.Batch) error {

@@ -30,7 +30,7 @@ func AsArray(t *vm.Thread, v vm.Value) *Array { return asArray(t, v, 0) }
 func asArray(t *vm.Thread, v vm.Value, d Dtype) *Array {
 	if like, ok := v.(ArrayLike); ok {
 		a := like.ToArray(t)
-		if d == 0 || d == a.Dtype() {
+		if d == 0 || d == a.Dtype() && a.guise == nil {
 			return a
 		}
 		return a.astype(t, d)
@@ -82,6 +82,12 @@ func flatten(t *vm.Thread, items []vm.Value, shape []int64, leaves *vm.List) {
 }
 
 func fromValues(t *vm.Thread, values []vm.Value, d Dtype) *Array {
+	if d != Object && slices.ContainsFunc(values, isZeroDim) {
+		values = slices.Clone(values)
+		for i, v := range values {
+			values[i] = unwrapped(v)
+		}
+	}
 	if d == 0 || d == unicode {
 		found := commonDtype(t, values)
 		if d == unicode && found < unicode {
@@ -166,7 +172,9 @@ func convert(t *vm.Thread, v vm.Value, to Dtype) Operand {
 	return Cast(t, o, to)
 }
 
-func (a *Array) astype(t *vm.Thread, d Dtype) *Array {
+func (a *Array) astype(t *vm.Thread, d Dtype) *Array { return a.converted(t, d).undisguised() }
+
+func (a *Array) converted(t *vm.Thread, d Dtype) *Array {
 	o := a.stored(t)
 	switch from := o.Dtype; {
 	case from == d || from > unicode && d == unicode:

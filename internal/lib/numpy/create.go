@@ -213,7 +213,7 @@ func columnStack(t *vm.Thread, values []vm.Value) *Array {
 
 // atLeastFlat is AsArray, with a number as an array of one.
 func atLeastFlat(t *vm.Thread, v vm.Value) *Array {
-	if _, ok := Constant(v); ok {
+	if _, ok := Constant(unwrapped(v)); ok {
 		v = vm.Tuple{v}
 	}
 	return AsArray(t, v)

@@ -36,7 +36,7 @@ func (a *Array) at(t *vm.Thread, position int64) column.Scalar {
 
 // visit keeps the column once many parts of it are read, each of which might otherwise scan from the start.
 func (a *Array) visit(t *vm.Thread) {
-	if a.window.visits++; a.window.visits == 16 {
+	if a.window.visits++; a.window.visits == 16 && a.backed() == nil {
 		t.Check(a.data.Rows.Keep(a.data.Expr))
 	}
 }

@@ -121,22 +121,24 @@ func (s selection) source(target int64) (position int64) {
 	return position
 }
 
-// gapped tells whether no single stride walks the selection.
-func (s selection) gapped() bool {
+// runs returns the lengths of the fewest loops that walk the selection, innermost first.
+func (s selection) runs() (runs []int64) {
 	stride, next := int64(1), int64(0)
 	for _, p := range reversed(s.picks) {
 		if p.count > 1 {
-			if next != 0 && p.step*stride != next {
-				return true
+			if p.step*stride != next {
+				runs = append(runs, 1)
 			}
+			runs[len(runs)-1] *= p.count
 			next = p.step * stride * p.count
 		}
 		stride *= p.length
 	}
-	return false
+	return runs
 }
 
-func (a *Array) view(t *vm.Thread, s selection) *Array {
+// selected returns the elements of a selection.
+func (a *Array) selected(t *vm.Thread, s selection) Operand {
 	o := a.stored(t)
 	a.visit(t)
 	targets, size := s.targets(o.Rows), product(s.shape)
@@ -148,12 +150,22 @@ func (a *Array) view(t *vm.Thread, s selection) *Array {
 	if size > 0 && slices.ContainsFunc(s.picks, func(p pick) bool { return p.step < 0 && p.count > 1 }) {
 		o.Rows = o.Rows.Sort(engine.SortKey{Expr: targets.Expr})
 	}
-	b := a.viewOf(o, s.shape)
+	return o
+}
+
+func (a *Array) view(t *vm.Thread, s selection) *Array {
+	b := a.storedPart(t, s)
+	if b == nil {
+		b = a.viewOf(a.selected(t, s), s.shape)
+	}
 	if a.parent == nil && !a.memory.readOnly {
 		b.parent, b.part = a, s
 	}
 	if spans(s.shape) > 1 {
-		b.fortran, b.gapped = a.fortran, a.gapped || s.gapped()
+		runs := s.runs()
+		if b.fortran, b.gapped = a.fortran, a.gapped || len(runs) > 1; !a.gapped {
+			b.runs = runs
+		}
 	}
 	return b
 }
@@ -235,6 +247,9 @@ func (a *Array) take(t *vm.Thread, index *Array, axis int) *Array {
 		if index.Ndim() == a.Ndim() {
 			o.Rows = o.Rows.Filter(index.On(t, o.Rows).Expr)
 			return a.copyOf(o, nil)
+		}
+		if !a.fortran {
+			return a.Along(t, 0, index)
 		}
 		index = nonzero(t, index)
 	}

@@ -9,7 +9,7 @@ func arrayProperties() []vm.Member {
 		return vm.Member{Name: name, Returns: returns, Get: func(t *vm.Thread, self vm.Value) vm.Value { return read(t, self.(*Array)) }}
 	}
 	return []vm.Member{
-		get("dtype", DtypeType, func(_ *vm.Thread, a *Array) vm.Value { return a.Dtype() }),
+		get("dtype", DtypeType, func(_ *vm.Thread, a *Array) vm.Value { return a.guise.Or(a.Dtype()) }),
 		get("ndim", vm.IntType, func(_ *vm.Thread, a *Array) vm.Value { return vm.Int(a.Ndim()) }),
 		get("shape", vm.TupleType, func(t *vm.Thread, a *Array) vm.Value { return shapeTuple(a.Shape(t)) }),
 		get("size", vm.IntType, func(t *vm.Thread, a *Array) vm.Value { return vm.Int(a.Size(t)) }),

@@ -16,7 +16,7 @@ func elementwise(t *vm.Thread, f func([]Operand) Operand, args ...vm.Value) vm.V
 	operands, arrays := make([]Operand, len(args)), make([]*Array, len(args))
 	var present []*Array
 	for i, v := range args {
-		if o, ok := Constant(v); ok {
+		if o, ok := Constant(unwrapped(v)); ok {
 			operands[i] = o
 		} else if s, ok := vm.AsStr(v); ok {
 			operands[i] = textOperand(t, s)
@@ -42,7 +42,7 @@ func elementwise(t *vm.Thread, f func([]Operand) Operand, args ...vm.Value) vm.V
 		result.depth = max(result.depth, a.depth+1)
 	}
 	rows, o := result.data.Rows, f(operands)
-	result.data = Column(rows, o.Dtype, o.On(rows))
+	result.data, result.guise = Column(rows, o.Dtype, o.On(rows)), nil
 	return result
 }
 
@@ -154,7 +154,7 @@ func cast(t *vm.Thread, v vm.Value, d Dtype) vm.Value {
 
 // isPartner tells whether an array computes with v itself, as it does not with a Series.
 func isPartner(v vm.Value) bool {
-	_, number := Constant(v)
+	_, number := Constant(unwrapped(v))
 	return number || v.Type() == ArrayType || isSequence(v) || vm.IsInstance(v, vm.StrType)
 }
 
@@ -170,7 +170,7 @@ func (a *Array) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) v
 }
 
 // Unary implements vm.UnaryOperand.
-func (a *Array) Unary(t *vm.Thread, op vm.Op) vm.Value { return a.with(Unary(t, op, a.stored(t))) }
+func (a *Array) Unary(t *vm.Thread, op vm.Op) vm.Value { return a.with(Unary(t, op, a.stored(t))).undisguised() }
 
 func isText(v vm.Value) bool {
 	a, ok := v.(*Array)

@@ -31,7 +31,9 @@ func (a *Array) Repr(t *vm.Thread) string {
 	if size == 0 && a.Ndim() > 1 || size > summaryThreshold {
 		extras = append(extras, "shape="+vm.Repr(t, shapeTuple(a.shape)))
 	}
-	if d > unicode {
+	if a.guise != nil {
+		extras = append(extras, "dtype="+a.guise.spelled())
+	} else if d > unicode {
 		extras = append(extras, "dtype='"+d.String()+"'")
 	} else if size == 0 || d != Bool && d != Int64 && d != Float64 {
 		extras = append(extras, "dtype="+d.String())

@@ -52,6 +52,9 @@ func (r reduction) sum(t *vm.Thread) vm.Value {
 	if d == 0 {
 		d = accumulator(a.Dtype())
 	}
+	if total, ok := r.summarisedSum(t, d); ok {
+		return Box(d, total)
+	}
 	o := Cast(t, a.stored(t), d)
 	requireNumeric(t, "sum", o)
 	switch {
@@ -60,14 +63,10 @@ func (r reduction) sum(t *vm.Thread) vm.Value {
 	case d.IsInteger() && r.axis == allAxes:
 		return Box(d, column.OfInt(d.wrap(reduce(t, o, engine.IntSum).Int)))
 	case d.IsInteger():
-		return folder[int64]{d, func(total *int64, v *column.Vector, from, to int) {
-			for _, x := range v.Ints[from:to] {
-				*total += x
-			}
-		}, func(total *int64) column.Scalar { return column.OfInt(d.wrap(*total)) }}.fold(t, a, o, r.axis)
+		return intSums(d).fold(t, a, o, r.axis)
 	}
 	order := engine.SumOrder{Float32: d == Float32}
-	if d != a.Dtype() {
+	if d != a.Dtype() || a.guise != nil {
 		order.Block = castBuffer
 	}
 	switch {
@@ -75,6 +74,8 @@ func (r reduction) sum(t *vm.Thread) vm.Value {
 		return floatSums[float32](d, a.lanes(r.axis), order.Block).fold(t, a, o, r.axis)
 	case r.axis != allAxes:
 		return floatSums[float64](d, a.lanes(r.axis), order.Block).fold(t, a, o, r.axis)
+	case a.gapped && a.runs != nil:
+		order.Block, order.Period = bufferedOrder(a.runs, order.Block != 0)
 	case a.gapped && a.Size(t) > castBuffer && (d == Float32 || a.Dtype().Size() > 2):
 		t.AbstainHint("sum a .copy()", "the order in which numpy sums this large slice is not supported")
 	}
@@ -83,25 +84,68 @@ func (r reduction) sum(t *vm.Thread) vm.Value {
 	return Box(d, column.OfFloat(sum.Total))
 }
 
+// bufferedOrder returns the blocks in which numpy sums a view with gaps. Its iterator
+// copies several inner loops to a buffer wherever that at least doubles the length of a block.
+func bufferedOrder(runs []int64, casting bool) (block, period int64) {
+	buffered, core, size := casting, int64(1), runs[0]
+	period = size
+	for _, run := range runs[1:] {
+		if size >= castBuffer {
+			break
+		}
+		inner := size
+		size *= run
+		if gain := min(size, castBuffer); gain >= 2*period || buffered && gain >= period {
+			buffered, core, period = true, inner, size
+		}
+	}
+	if buffered && period > castBuffer {
+		return castBuffer / core * core, period
+	}
+	return period, period
+}
+
+func intSums(d Dtype) folder[int64] {
+	return folder[int64]{
+		out: d,
+		step: func(total *int64, v *column.Vector, from, to int) {
+			for _, x := range v.Ints[from:to] {
+				*total += x
+			}
+		},
+		across: func(totals []int64, v *column.Vector, from int) {
+			for i, x := range v.Ints[from:][:len(totals)] {
+				totals[i] += x
+			}
+		},
+		finish: func(total *int64) column.Scalar { return column.OfInt(d.wrap(*total)) },
+	}
+}
+
 // floatSums adds pairwise along the fastest axis, and one by one along any other.
 func floatSums[F float32 | float64](d Dtype, l lanes, block int64) folder[F] {
 	if l.stride > 1 {
 		return folder[F]{
-			d, func(total *F, v *column.Vector, from, _ int) { *total += F(v.Floats[from]) },
-			func(total *F) column.Scalar { return column.OfFloat(float64(*total)) },
+			out: d,
+			across: func(totals []F, v *column.Vector, from int) {
+				for i, x := range v.Floats[from:][:len(totals)] {
+					totals[i] += F(x)
+				}
+			},
+			finish: func(total *F) column.Scalar { return column.OfFloat(float64(*total)) },
 		}
 	}
 	var sum engine.Pairwise[F]
 	var buffer [256]F
 	sum.Reset(l.length, block)
-	return folder[F]{d, func(_ *F, v *column.Vector, from, to int) {
+	return folder[F]{out: d, step: func(_ *F, v *column.Vector, from, to int) {
 		for run := range slices.Chunk(v.Floats[from:to], len(buffer)) {
 			for i, x := range run {
 				buffer[i] = F(x)
 			}
 			sum.Add(buffer[:len(run)])
 		}
-	}, func(*F) column.Scalar {
+	}, finish: func(*F) column.Scalar {
 		defer sum.Reset(l.length, block)
 		return column.OfFloat(float64(sum.Total()))
 	}}
@@ -116,12 +160,12 @@ func (r reduction) prod(t *vm.Thread) vm.Value {
 		running
 		started bool
 	}
-	return folder[state]{d, func(s *state, v *column.Vector, from, to int) {
+	return folder[state]{out: d, step: func(s *state, v *column.Vector, from, to int) {
 		for i := from; i < to; i++ {
 			s.take(v, i, d, vm.Mul, !s.started)
 			s.started = true
 		}
-	}, func(s *state) column.Scalar {
+	}, finish: func(s *state) column.Scalar {
 		if !s.started {
 			return Cast(t, weakInt(1), d).Const
 		}
@@ -176,7 +220,9 @@ func accumulate(t *vm.Thread, a *Array, op vm.Op) *Array {
 
 // count is the number of elements in each result, as int64.
 func (r reduction) count(t *vm.Thread) vm.Value {
-	switch {
+	switch s := r.a.knownSummary(); {
+	case r.skipNaN && r.axis == allAxes && s != nil:
+		return NewInt64(s.Count)
 	case r.skipNaN && r.a.Dtype().IsFloat():
 		return reduction{a: r.a.with(Unary(t, vm.Invert, Apply(t, "isnan", r.a.stored(t)))), axis: r.axis}.sum(t)
 	case r.axis == allAxes:
@@ -259,15 +305,13 @@ func (r reduction) comparable(t *vm.Thread, o Operand) Operand {
 
 func (r reduction) extreme(t *vm.Thread, greatest bool) vm.Value {
 	o := r.comparable(t, r.a.stored(t))
+	if best, ok := r.summarisedExtreme(t, greatest); ok {
+		return Box(o.Dtype, best)
+	}
 	var empty, signedZeros bool
-	result := folder[extremum]{o.Dtype, extremeStep(o.Dtype, greatest, r.skipNaN), func(s *extremum) column.Scalar {
-		empty = s.seen == 0
-		if !o.Dtype.IsFloat() {
-			return column.OfInt(s.best.Int)
-		}
-		signedZeros = signedZeros || s.best.Float == 0 && s.zeros == 3
-		return column.OfFloat(s.best.Float)
-	}}.fold(t, r.a, o, r.axis)
+	result := boundFolder(o.Dtype, greatest, r.skipNaN, func(s *bound) {
+		empty, signedZeros = !s.started, signedZeros || s.float() == 0 && s.zeros == 3
+	}).fold(t, r.a, o, r.axis)
 	switch {
 	case empty && r.skipNaN:
 		t.RaiseInexact(vm.ValueError, "zero-size array to reduction operation which has no identity")
@@ -291,8 +335,8 @@ func (r reduction) argExtreme(t *vm.Thread, greatest bool) vm.Value {
 	a := r.a.copyOf(r.a.Flat(t), r.a.shape)
 	o := r.comparable(t, a.data)
 	var empty, unsure bool
-	result := folder[extremum]{Int64, extremeStep(o.Dtype, greatest, r.skipNaN), func(s *extremum) column.Scalar {
-		empty, unsure = s.seen == 0, unsure || r.skipNaN && !isFinite(s.best.Float)
+	result := folder[extremum]{out: Int64, step: extremeStep(o.Dtype, greatest, r.skipNaN), finish: func(s *extremum) column.Scalar {
+		empty, unsure = s.seen == 0, unsure || r.skipNaN && o.Dtype.IsFloat() && !isFinite(s.float())
 		return column.OfInt(s.at)
 	}}.fold(t, a, o, r.axis)
 	if unsure || empty && r.skipNaN {

@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -64,6 +65,10 @@ func reductionOf(t *vm.Thread, a *Array, args vm.Args) reduction {
 			r.axis = (axis + a.Ndim()) % a.Ndim()
 		}
 	}
+	return r.withOptions(t, args)
+}
+
+func (r reduction) withOptions(t *vm.Thread, args vm.Args) reduction {
 	if i, ok := passed(args, "dtype"); ok {
 		r.dtype = dtypeArg(t, args, i)
 	}
@@ -93,6 +98,9 @@ func callSeries(t *vm.Thread, series vm.Value, name string, args vm.Args) vm.Val
 func reductionMembers() (functions, methods []vm.Member) {
 	for _, entry := range reductions {
 		run := func(t *vm.Thread, v vm.Value, args vm.Args, skipNaN bool) vm.Value {
+			if i, ok := passed(args, "axis"); ok && args.At[i].Type() == vm.TupleType && !strings.HasPrefix(entry.name, "arg") {
+				return overAxes(t, AsArray(t, v), args, skipNaN, entry.run)
+			}
 			r := reductionOf(t, atLeastFlat(t, v), args)
 			r.skipNaN = skipNaN
 			result := entry.run(r, t)

@@ -10,12 +10,13 @@ import (
 // Vocabulary returns the audited names of numpy.
 func Vocabulary() vm.Vocabulary {
 	functions, methods := reductionMembers()
+	members := slices.Concat(arrayProperties(), arrayMethods(), methods)
 	return vm.Vocabulary{
 		Modules: []vm.Module{
 			{Name: "numpy", Members: slices.Concat(constants(), constructors(), ufuncs(), elementFunctions(), arrayFunctions(), functions)},
 			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=", Call: norm}}},
 		},
-		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: slices.Concat(arrayProperties(), arrayMethods(), methods)}),
+		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: members}, zeroDimClass(members), guiseClass()),
 	}
 }
 
