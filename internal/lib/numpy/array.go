@@ -17,12 +17,12 @@ type Array struct {
 	// fortran says that the first axis varies fastest, as in the transpose of a new array.
 	fortran bool
 	// gapped marks a view of several dimensions that numpy cannot walk with one stride.
-	gapped  bool
+	gapped bool
 	// runs has the lengths of a gapped view's loops, innermost first, if they are known.
 	runs []int64
 	// backing and guise are set for elements that came from a stored array.
 	backing *backing
-	guise *Guise
+	guise   *Guise
 	objects Objects
 	// depth counts the operations since the elements were last computed.
 	depth int

@@ -170,7 +170,9 @@ func (a *Array) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) v
 }
 
 // Unary implements vm.UnaryOperand.
-func (a *Array) Unary(t *vm.Thread, op vm.Op) vm.Value { return a.with(Unary(t, op, a.stored(t))).undisguised() }
+func (a *Array) Unary(t *vm.Thread, op vm.Op) vm.Value {
+	return a.with(Unary(t, op, a.stored(t))).undisguised()
+}
 
 func isText(v vm.Value) bool {
 	a, ok := v.(*Array)

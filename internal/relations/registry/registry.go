@@ -27,6 +27,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/relations/csv"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
+	"github.com/skilleffect/skilleffect/internal/relations/zarr"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -35,6 +36,7 @@ func Relations() []relations.Relation {
 	return []relations.Relation{
 		csv.Relation{},
 		text.Relation{},
+		zarr.Relation(),
 	}
 }
 
