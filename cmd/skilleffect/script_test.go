@@ -24,9 +24,10 @@ func TestScripts(t *testing.T) {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata/script",
-		Setup: func(env *testscript.Env) error { env.Setenv("REPOSITORY", repository); return nil },
-		Cmds:  map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "sparse": sparse, "bounded": bounded},
+		Dir:       "testdata/script",
+		Setup:     func(env *testscript.Env) error { env.Setenv("REPOSITORY", repository); return nil },
+		Condition: func(name string) (bool, error) { return name == "root" && os.Getuid() == 0, nil },
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "sparse": sparse, "bounded": bounded},
 	})
 }
 

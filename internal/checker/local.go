@@ -36,15 +36,13 @@ func NewLocal(dir string, others ...string) (*Local, error) {
 	return l, nil
 }
 
-// Locate returns where an input is, as an absolute path without links.
-func (l *Local) Locate(name string) (string, error) { return l.locate(name, l.roots) }
-
 // holds reports whether a path leads into the working directory, as an output's must.
 func (l *Local) holds(name string) bool {
 	_, err := l.locate(name, l.roots[:1])
 	return err == nil
 }
 
+// locate returns where a path leads below one of the roots, as an absolute path without links.
 func (l *Local) locate(name string, roots []string) (string, error) {
 	full, missing := name, ""
 	if !filepath.IsAbs(name) {
@@ -77,7 +75,7 @@ func unusable(name string, err error) error {
 // Lookup implements Snapshot.
 func (l *Local) Lookup(name string) (ir.Input, error) {
 	input := ir.Input{Path: name, Kind: ir.Opaque}
-	resolved, err := l.Locate(name)
+	resolved, err := l.locate(name, l.roots)
 	if err != nil {
 		return input, err
 	}
@@ -103,12 +101,23 @@ func (l *Local) ReadDir(name string) ([]fs.DirEntry, error) { return located(l, 
 
 // Open implements Snapshot.
 func (l *Local) Open(name string) (fs.File, error) {
-	return located(l, name, func(resolved string) (fs.File, error) { return os.Open(resolved) })
+	file, err := l.OpenFile(name)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// OpenFile opens an input. If a pipe has taken its place, that does not wait for a writer.
+func (l *Local) OpenFile(name string) (*os.File, error) {
+	return located(l, name, func(resolved string) (*os.File, error) {
+		return os.OpenFile(resolved, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	})
 }
 
 func located[T any](l *Local, name string, use func(resolved string) (T, error)) (T, error) {
 	var none T
-	resolved, err := l.Locate(name)
+	resolved, err := l.locate(name, l.roots)
 	if err != nil {
 		return none, err
 	}

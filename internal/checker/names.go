@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/syntax"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -149,10 +150,11 @@ func (a *analysis) attribute(v value, name string, pos syntax.Pos) value {
 	default:
 		a.doubts = append(a.doubts, doubt{pos, name, missing})
 	}
-	if field, stored := a.fields[name]; stored && len(candidates) == 0 {
-		return a.bindAll(field)
-	}
 	if len(candidates) == 0 || candidates[0].Call == nil {
+		// Some library has a property of most common names, so the program's own field comes first.
+		if field, stored := a.fields[name]; stored {
+			return a.bindAll(field)
+		}
 		return anything
 	}
 	return constant(&guess{name: name, candidates: candidates, self: v})
@@ -213,6 +215,10 @@ func (a *analysis) define(text string) {
 func (a *analysis) settleDoubts() {
 	// After another refusal, headers may be unread and values may come from what was refused.
 	excused := len(a.diagnostics) > 0
+	// A missing file has no header, and reading it will raise before its columns are used.
+	if !excused && slices.ContainsFunc(a.reads, func(r *read) bool { return a.files.seen[r.call.Path].Kind == ir.Absent }) {
+		return
+	}
 	for _, d := range a.doubts {
 		positional := strings.Trim(d.name, "_0123456789") == "" // as itertuples names a column
 		if !a.defined[d.name] && !positional && (!excused || d.on != nil) {

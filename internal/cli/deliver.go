@@ -89,7 +89,7 @@ func (d Delivery) Deliver(ctx context.Context, report job.Report, outputs Output
 	if err != nil {
 		decline := job.AsDecline(err)
 		report.Outcome, report.DecidedBy, report.Diagnostics = decline.Outcome, job.StagePublisher, decline.Diagnostics
-		report.Stdout, report.Traceback = nil, ""
+		report.Stdout, report.Stderr, report.Traceback = nil, "", ""
 	}
 	d.Explain(report)
 	if d.ReportPath != "" {
@@ -132,9 +132,10 @@ func (d Delivery) print(ctx context.Context, stdout job.Artifact, outputs Output
 	return nil
 }
 
-// Explain writes a report's diagnostics to standard error. For a program that
-// raised it writes the traceback last, as Python does.
+// Explain writes the program's standard error and the report's diagnostics. For a
+// program that raised it writes the traceback last, as Python does.
 func (d Delivery) Explain(report job.Report) {
+	fmt.Fprint(d.Stderr, report.Stderr)
 	for _, diagnostic := range report.Diagnostics {
 		if diagnostic.Code != job.CodeRaised || diagnostic.Hint != "" {
 			fmt.Fprintln(d.Stderr, diagnostic.Format(d.Program))

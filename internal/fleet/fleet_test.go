@@ -226,7 +226,7 @@ func TestAJobIsOneTrace(t *testing.T) {
 	otel.SetTracerProvider(sdktrace.NewTracerProvider(sdktrace.WithSpanProcessor(spans)))
 	defer otel.SetTracerProvider(noop.NewTracerProvider())
 	r := start(t, testSettings(t), All)
-	verdict := r.run("print(1)")
+	verdict := r.run("print(open('a').read())", "a", "to upload")
 	r.stop()
 
 	var names []string

@@ -137,6 +137,8 @@ func FindServer() (Endpoint, error) {
 	switch {
 	case found.Server == "":
 		return found, fmt.Errorf("no server is running here; start one with `skilleffect serve`, or set %s and %s", ServerVariable, TokenVariable)
+	case !strings.Contains(found.Server, "://"):
+		return found, fmt.Errorf("%s must be a URL, as in http://%s", ServerVariable, Defaults().Listen)
 	case found.Token == "":
 		return found, fmt.Errorf("set %s to the token of the server", TokenVariable)
 	}

@@ -23,6 +23,7 @@ func TestALocalTokenGoesOnlyToItsLiveServer(t *testing.T) {
 		{"", "given\r\n", "http://127.0.0.1:7000 given"},
 		{"https://fleet.example", "given", "https://fleet.example given"},
 		{"https://fleet.example", "", "error"},
+		{"127.0.0.1:7000", "given", "error"},
 		{"http://127.0.0.1:7001", "", "error"},
 	} {
 		t.Setenv(ServerVariable, c.server)

@@ -138,8 +138,8 @@ func (g *Gateway) submit(c call) (err error) {
 	if err != nil {
 		return err
 	}
-	ctx, span := telemetry.Start(c.Context(), "submit", ref)
-	defer func() { span.End(err) }()
+	ctx, endSpan := c.Context(), func(error) {}
+	defer func() { endSpan(err) }()
 	body, err := c.readMessage()
 	if err != nil {
 		return err
@@ -160,6 +160,9 @@ func (g *Gateway) submit(c call) (err error) {
 				return err
 			}
 		}
+		// Only now is there a job, so a request that is told to upload leaves no second trace.
+		ctx, span := telemetry.Start(ctx, "submit", ref)
+		endSpan = span.End
 		err := g.Queue.Propose(ctx, ref, body)
 		if errors.Is(err, queue.ErrFull) {
 			c.setHeader("Retry-After", "5")

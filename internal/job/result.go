@@ -34,6 +34,8 @@ type Artifact struct {
 type Result struct {
 	Outcome     Outcome      `json:"outcome"`
 	Diagnostics []Diagnostic `json:"diagnostics,omitempty"`
+	// Stderr is the end of what the program wrote to standard error.
+	Stderr string `json:"stderr,omitempty"`
 	// Traceback is what CPython would end standard error with, if the program raised.
 	Traceback string     `json:"traceback,omitempty"`
 	Shortage  *Shortage  `json:"shortage,omitempty"`
@@ -78,6 +80,7 @@ type Report struct {
 	Relations   []string     `json:"relations"`
 	Bound       mem.Bytes    `json:"bound_bytes"`
 	Diagnostics []Diagnostic `json:"diagnostics"`
+	Stderr      string       `json:"stderr,omitempty"`
 	Traceback   string       `json:"traceback,omitempty"`
 	Peak        mem.Bytes    `json:"peak_bytes,omitempty"`
 	LimitEvents int64        `json:"limit_events"`

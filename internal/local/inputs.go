@@ -17,12 +17,7 @@ var errModified = errors.New("it was modified or replaced")
 type inputs struct{ files *checker.Local }
 
 func (in inputs) Open(_ context.Context, input ir.Input) (*os.File, error) {
-	name, err := in.files.Locate(input.Path)
-	if err != nil {
-		return nil, err
-	}
-	// Opening a pipe that has taken the file's place must not wait for a writer.
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := in.files.OpenFile(input.Path)
 	if err != nil {
 		return nil, err
 	}

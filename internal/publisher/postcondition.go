@@ -63,7 +63,7 @@ func Verify(known []relations.Relation, record *job.Record, execution job.Execut
 		}}
 		return report, nil
 	}
-	report.Traceback, report.Stdout, report.Files = result.Traceback, &result.Stdout, result.Files
+	report.Stderr, report.Traceback, report.Stdout, report.Files = result.Stderr, result.Traceback, &result.Stdout, result.Files
 	return report, nil
 }
 

@@ -79,6 +79,7 @@ type Thread struct {
 	views      views
 
 	stdout   *bufio.Writer
+	stderr   stderrTail
 	outputs  []*output
 	created  []string
 	learned  map[any]any

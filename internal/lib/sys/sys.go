@@ -1,5 +1,4 @@
-// Package sys is the vocabulary of Python's sys module. Standard error is not
-// part of a job's output, so what a program writes there is dropped.
+// Package sys is the vocabulary of Python's sys module.
 package sys
 
 import (
@@ -11,14 +10,16 @@ import (
 )
 
 // Stream is sys.stdout or sys.stderr.
-type Stream struct{ dropped bool }
+type Stream struct{ isStderr bool }
 
 // Type implements vm.Value.
 func (Stream) Type() *vm.Type { return builtins.TextFileType }
 
 // WriteText implements builtins.TextWriter.
 func (s Stream) WriteText(t *vm.Thread, text string) {
-	if !s.dropped {
+	if s.isStderr {
+		t.PrintError(text)
+	} else {
 		t.Print(text)
 	}
 }
@@ -31,7 +32,7 @@ func Vocabulary() vm.Vocabulary {
 		Modules: []vm.Module{{Name: "sys", Members: []vm.Member{
 			{Name: "argv", Returns: vm.ListType, Effect: vm.Pure, Get: argv},
 			{Name: "stdout", Returns: builtins.TextFileType, Value: Stream{}},
-			{Name: "stderr", Returns: builtins.TextFileType, Value: Stream{dropped: true}},
+			{Name: "stderr", Returns: builtins.TextFileType, Value: Stream{isStderr: true}},
 			{Name: "maxsize", Returns: vm.IntType, Value: vm.Int(math.MaxInt64)},
 			{Name: "exit", Params: "status=, /", Call: builtins.Exit},
 			{Name: "getrecursionlimit", Returns: vm.IntType, Call: func(t *vm.Thread, _ vm.Args) vm.Value { return vm.Int(t.RecursionLimit()) }},
