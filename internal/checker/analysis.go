@@ -25,6 +25,7 @@ type analysis struct {
 	env     vm.Env
 	files   *recorder
 	steps   int
+	folded  int
 
 	variables map[*syntax.Symbol]value
 	// undo holds the values that the current branch has replaced.

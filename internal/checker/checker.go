@@ -26,6 +26,7 @@ const (
 	maxValues      = 4096     // constants that one expression may stand for
 	maxNumbers     = 256      // the same for numbers, which seldom name files
 	maxSize        = 64 << 10 // bytes of one constant
+	maxFolded      = 32 << 20 // bytes of all constants, past which values are unknown
 	maxInputs      = 20_000
 	maxEntries     = 2 * maxInputs // proposed inputs, with the directories above them
 	maxPath        = 4096

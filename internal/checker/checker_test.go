@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -235,6 +236,20 @@ func TestCostlyProgramsEnd(t *testing.T) {
 	heavy := "for i in range(60):\n for j in range(60):\n" + strings.Repeat("  x = i * 60 + j\n", 2000)
 	if got := summary(audited().Check(t.Context(), &job.Proposal{Source: heavy}, local)); got != "" {
 		t.Errorf("arithmetic in loops: got %s", got)
+	}
+}
+
+func TestFoldedConstantsTakeBoundedMemory(t *testing.T) {
+	source := "a = 'x' * 60000\n"
+	for i := range 3000 {
+		source += fmt.Sprintf("b%d = a + '%d'\n", i, i)
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	must(audited().Check(t.Context(), &job.Proposal{Source: source + "open('a.csv')"}, must(Proposed(nil, nil))))
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; used > 3*maxFolded {
+		t.Errorf("the check allocated %v", mem.Bytes(used))
 	}
 }
 

@@ -201,7 +201,10 @@ func (a *analysis) fold(operands []value, f func(t *vm.Thread, args []vm.Value) 
 				for j, operand := range operands {
 					args[j], i = operand.constants[i%len(operand.constants)], i/len(operand.constants)
 				}
-				_ = t.Try(func() { results = append(results, f(t, args)) })
+				if a.folded > maxFolded {
+					return nil
+				}
+				_ = t.Try(func() { results = append(results, a.charge(f(t, args))) })
 			}
 			return vm.None
 		})
@@ -216,6 +219,18 @@ func (a *analysis) fold(operands []value, f func(t *vm.Thread, args []vm.Value) 
 	a.steps += len(result.constants)
 	result.loose = result.loose || loose
 	return result, true
+}
+
+// charge counts the constants that folding made, since the checker runs outside any job's bound.
+func (a *analysis) charge(v value) value {
+	for _, c := range v.constants {
+		if _, lazy := c.(vm.Range); !lazy {
+			left := maxSize
+			fits(c, &left)
+			a.folded += maxSize - max(left, 0)
+		}
+	}
+	return v
 }
 
 func isNumber(c vm.Value) bool { return c.Type() == vm.IntType || c.Type() == vm.FloatType }
