@@ -14,6 +14,9 @@ type Source interface {
 	Scan(request ScanRequest) (Scan, error)
 }
 
+// Counted is a Source that knows how many rows it has without a scan.
+type Counted interface{ Count() int64 }
+
 // ScanRequest asks for one pass over some columns.
 type ScanRequest struct {
 	// Columns are distinct and ascending, and may be none. Each batch has one vector for each.

@@ -23,6 +23,9 @@ type source struct {
 func (s *Session) Source(input column.Source, columns int, likely []int) (*Rows, []*Expr) {
 	src := &source{Source: input, relied: make([]bool, columns), likely: likely}
 	rows := s.newRows(Rows{source: src, count: unknownCount})
+	if counted, ok := input.(column.Counted); ok {
+		rows.count = counted.Count()
+	}
 	for i := range columns {
 		src.columns = append(src.columns, &Expr{session: s, id: s.nextID(), kind: producedExpr, home: rows, index: i})
 	}

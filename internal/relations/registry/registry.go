@@ -26,6 +26,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/warnings"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/relations/csv"
+	"github.com/skilleffect/skilleffect/internal/relations/parquet"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
 	"github.com/skilleffect/skilleffect/internal/relations/zarr"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -35,6 +36,7 @@ import (
 func Relations() []relations.Relation {
 	return []relations.Relation{
 		csv.Relation{},
+		parquet.Relation{},
 		text.Relation{},
 		zarr.Relation(),
 	}

@@ -1,0 +1,18 @@
+package pandas
+
+import (
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// NewRangeIndex labels rows by a range of their length.
+func NewRangeIndex(rows *engine.Rows, span vm.Range, name vm.Value) *Index {
+	constant := func(x int64) *engine.Expr { return rows.Session().Literal(column.OfInt(x)) }
+	ix := flatIndex(rows, ints(engine.Add(engine.Multiply(rows.Position(), constant(span.Step)), constant(span.Start))), name)
+	ix.unique, ix.span = true, func(*vm.Thread) (vm.Range, bool) { return span, true }
+	return ix
+}
+
+// AppendObjectNone appends None as an object column stores it.
+func AppendObjectNone(dst []byte) []byte { return append(dst, tagNone) }

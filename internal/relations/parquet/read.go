@@ -1,0 +1,121 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/formats/parquet"
+	"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// Read is an open file, as lazy columns.
+type Read struct {
+	*parquet.File
+	Rows *engine.Rows
+	// Columns has one for each of Fields, with real nulls in all types but floats.
+	// Computing that of a field of kind Other abstains.
+	Columns []*engine.Expr
+
+	source *source
+}
+
+// Open starts a read by the named call, such as "polars.scan_parquet". It raises
+// FileNotFoundError as open() does, and abstains on a damaged file.
+func Open(t *vm.Thread, call, path string) *Read {
+	s := &source{path: path, handle: files.NewHandle(t, path)}
+	witness := t.Witness(t.FindScan(call, s.handle.Path, nil))
+	t.Check(s.handle.Acquire())
+	defer s.handle.Release()
+	file, err := parquet.Open(s.handle, s.handle.Size)
+	t.Check(s.explain(err))
+
+	s.Table = parquet.Table{File: file, Input: s.handle, Window: t.Program().Config.Window, Scratch: t.Engine()}
+	for i := range file.Fields {
+		if f := &file.Fields[i]; f.Kind != parquet.Other {
+			s.Fields = append(s.Fields, f)
+		}
+	}
+	rows, scanned := t.Engine().Source(s, len(s.Fields), nil)
+	r := &Read{File: file, Rows: rows, source: s}
+	for i := range file.Fields {
+		if f := &file.Fields[i]; f.Kind == parquet.Other {
+			r.Columns = append(r.Columns, r.Refused(f, f.Why))
+		} else {
+			r.Columns, scanned = append(r.Columns, scanned[0]), scanned[1:]
+		}
+	}
+	t.Defer(func() { testify(witness, s.Account) })
+	return r
+}
+
+// Refusal is the reason to abstain on a field that is, say, "nested".
+func (r *Read) Refusal(f *parquet.Field, why string) error {
+	return unsupported("leave it out with columns=", "column %q of %s is %s, which is not supported", f.Name, r.source.path, why)
+}
+
+// Refused is a column that abstains with Refusal when it is computed.
+func (r *Read) Refused(f *parquet.Field, why string) *engine.Expr {
+	return r.Rows.Deferred(fmt.Sprintf("refused %q", f.Name), column.Int64, func(*engine.Builder) error { return r.Refusal(f, why) })
+}
+
+// source is a table whose file is open during a scan, and whose errors mean something to the VM.
+type source struct {
+	parquet.Table
+	path   string
+	handle *files.Handle
+}
+
+func (s *source) explain(err error) error {
+	e, ok := errors.AsType[*parquet.Error](err)
+	switch {
+	case ok && e.Unsupported:
+		return unsupported("save it again with pyarrow's defaults", "%s is not supported: %v", s.path, err)
+	case ok, errors.Is(err, parquet.ErrMagic):
+		return unsupported("check that the file is Parquet, and complete", "%s is damaged: %v", s.path, err)
+	}
+	return err
+}
+
+func (s *source) Scan(request column.ScanRequest) (column.Scan, error) {
+	if err := s.handle.Acquire(); err != nil {
+		return nil, err
+	}
+	inner, err := s.Table.Scan(request)
+	if err != nil {
+		s.handle.Release()
+		return nil, err
+	}
+	return scan{inner, s}, nil
+}
+
+type scan struct {
+	column.Scan
+	source *source
+}
+
+func (s scan) Close(complete bool) error {
+	defer s.source.handle.Release()
+	return s.Scan.Close(complete)
+}
+
+func (s scan) Readers() []column.Reader {
+	readers := s.Scan.Readers()
+	for i, inner := range readers {
+		readers[i] = reader{inner, s.source}
+	}
+	return readers
+}
+
+type reader struct {
+	column.Reader
+	source *source
+}
+
+func (r reader) Next(region *arena.Region) (column.Batch, bool, error) {
+	batch, more, err := r.Reader.Next(region)
+	return batch, more, r.source.explain(err)
+}
