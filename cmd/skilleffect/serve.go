@@ -9,6 +9,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/command"
 	"github.com/skilleffect/skilleffect/internal/fleet"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/submit"
 )
 
@@ -59,7 +60,7 @@ else the one that you last started here with 'skilleffect serve'.`,
 		},
 	})
 	settings.Stdout, settings.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
-	cmd.Flags().Var(command.CapFlag(&settings.Cap), "cap", "the most memory the job may have (default 128MiB)")
+	cmd.Flags().Var(mem.Flag{Bytes: &settings.Cap}, "cap", "the most memory the job may have (default 128MiB)")
 	cmd.Flags().StringArrayVar(&settings.Inputs, "inputs", nil, "also let the program read below `DIR`; may be repeated")
 	cmd.Flags().StringVar(&settings.ReportPath, "report", "", "write the report to `FILE` as JSON")
 	return cmd

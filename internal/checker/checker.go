@@ -27,7 +27,7 @@ const (
 	maxNumbers     = 256      // the same for numbers, which seldom name files
 	maxSize        = 64 << 10 // bytes of one constant
 	maxFolded      = 32 << 20 // bytes of all constants, past which values are unknown
-	maxInputs      = 20_000
+	maxInputs      = job.MaxInputs
 	maxEntries     = 2 * maxInputs // proposed inputs, with the directories above them
 	maxPath        = 4096
 	maxArgs        = 2 * mem.MiB // what Linux allows a command line

@@ -66,7 +66,7 @@ func (s spellings) other(key, given string) (other string) {
 func (a *analysis) destination(name string) (ir.Input, error) {
 	escapes := job.Declinef(job.Abstained, job.CodeOutsidePath, "the output %q is not inside the working directory", name).
 		WithHint("write to a relative path inside it")
-	if local, ok := a.files.snapshot.(*Local); ok && !(local.holds(name) && local.holds(path.Dir(name))) {
+	if local, ok := a.files.snapshot.(*Local); ok && (!local.holds(name) || !local.holds(path.Dir(name))) {
 		return ir.Input{}, escapes
 	}
 	parent, err := ir.Input{Kind: ir.Directory}, error(nil)

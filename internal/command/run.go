@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skilleffect/skilleffect/internal/local"
+	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/worker"
 )
 
@@ -42,6 +43,6 @@ func checkCommand() *cobra.Command {
 
 func localFlags(command *cobra.Command, settings *local.Settings) {
 	settings.Stdout, settings.Stderr = command.OutOrStdout(), command.ErrOrStderr()
-	command.Flags().Var(CapFlag(&settings.Cap), "cap", "the most memory the job may have (default 128MiB, or what an enclosing cgroup leaves)")
+	command.Flags().Var(mem.Flag{Bytes: &settings.Cap}, "cap", "the most memory the job may have (default 128MiB, or what an enclosing cgroup leaves)")
 	command.Flags().StringArrayVar(&settings.Inputs, "inputs", nil, "also let the program read below `DIR`; may be repeated")
 }

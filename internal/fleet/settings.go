@@ -71,39 +71,22 @@ func (s *Settings) AddFlags(flags *pflag.FlagSet, roles Roles) {
 	flags.StringVar(&s.Redis, "redis", "", "Redis or Valkey, as a redis://HOST:6379 `URL` (or SKILLEFFECT_REDIS)")
 	flags.StringVar(&s.Store, "store", "", "a directory, or an s3://BUCKET/PREFIX?endpoint=... `URL` (or SKILLEFFECT_STORE)")
 	if roles.has(Admitter) {
-		flags.Var(size{&s.Budget}, "budget", fmt.Sprintf("memory for all running jobs together (default: the pool's, or %v)", ledger.DefaultBudget))
-		flags.Var(size{&s.TenantQuota}, "tenant-quota", "memory for one tenant's running jobs (default: the budget)")
+		flags.Var(mem.Flag{Bytes: &s.Budget}, "budget", fmt.Sprintf("memory for all running jobs together (default: the pool's, or %v)", ledger.DefaultBudget))
+		flags.Var(mem.Flag{Bytes: &s.TenantQuota}, "tenant-quota", "memory for one tenant's running jobs (default: the budget)")
 		flags.DurationVar(&s.QueueTimeout, "queue-timeout", s.QueueTimeout, "how long a job may wait for its turn")
 	}
 	if roles.has(Worker) {
 		flags.IntVar(&s.Slots, "slots", s.Slots, "jobs that run here at a time")
-		flags.Var(size{&s.Memory}, "memory", "memory for the jobs that run here (default: 3/4 of the host's, within this process's cgroup)")
+		flags.Var(mem.Flag{Bytes: &s.Memory}, "memory", "memory for the jobs that run here (default: 3/4 of the host's, within this process's cgroup)")
 		flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "how long a job may run")
 		flags.StringVar(&s.Cache, "cache", "", "`DIR` for copies of inputs from S3 (default: in the user's cache directory)")
-		flags.Var(size{&s.CacheSize}, "cache-size", "disk space for those copies")
+		flags.Var(mem.Flag{Bytes: &s.CacheSize}, "cache-size", "disk space for those copies")
 	}
 	if roles.has(Gateway) {
 		flags.StringVar(&s.Listen, "listen", s.Listen, "`HOST:PORT` of the HTTP API")
 		flags.StringVar(&s.Data, "data", "", "`DIR` for the queue, the store and the token (default ~/.local/state/skilleffect/data)")
 		flags.StringVar(&s.Inputs, "inputs", "", "`DIR` of files that programs may read without an upload")
 	}
-}
-
-// size is a flag whose zero stands for a default, and so cannot be given.
-type size struct{ *mem.Bytes }
-
-func (s size) Set(text string) error {
-	if err := s.Bytes.Set(text); err != nil || *s.Bytes > 0 {
-		return err
-	}
-	return errors.New("it must be more than zero")
-}
-
-func (s size) String() string {
-	if s.Bytes == nil || *s.Bytes == 0 {
-		return ""
-	}
-	return s.Bytes.String()
 }
 
 // Complete fills in addresses from the environment, where passwords are better

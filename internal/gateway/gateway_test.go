@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -76,6 +77,8 @@ func TestAJobIsRefusedUntilItsTenantHasUploadedItsInputs(t *testing.T) {
 	if missing := wantStatus(t, http.StatusFailedDependency, err).Missing; len(missing) != 1 || missing[0] != input.Identity {
 		t.Fatalf("missing: %v", missing)
 	}
+	_, err = a.Submit(ctx, "too-many", client.Proposal{Inputs: slices.Repeat(proposal.Inputs, job.MaxInputs+1)}, 0)
+	must(t, err) // it goes on to its rejection, with no upload first
 	must(t, a.Upload(ctx, input, strings.NewReader("x\n1\n")))
 	_, err = a.Submit(ctx, "job", proposal, 0)
 	must(t, err)

@@ -155,7 +155,7 @@ func (g *Gateway) submit(c call) (err error) {
 		}
 	}
 	return g.start(ctx, c, ref, wait, job.DigestOf(body), func() error {
-		if malformed == nil {
+		if malformed == nil && len(proposal.Inputs) <= job.MaxInputs { // more are rejected, uploaded or not
 			if err := g.requireInputs(ctx, ref.Tenant, proposal.Inputs); err != nil {
 				return err
 			}

@@ -17,6 +17,9 @@ const DefaultTenant = "default"
 // MaxProposalBytes limits a proposal's JSON, list of inputs included.
 const MaxProposalBytes = 32 << 20
 
+// MaxInputs limits the files and directories that a job may look at.
+const MaxInputs = 20_000
+
 // MaxInlineStdout is the most standard output that travels inside a message.
 const MaxInlineStdout = 64 << 10
 
