@@ -70,6 +70,9 @@ func Must(t *vm.Thread, encoding, errors string) *Codec {
 	return c
 }
 
+// Faithful reports whether each ASCII byte is that character, and no other byte is dropped.
+func (c *Codec) Faithful() bool { return c.encoding != UTF16 && c.errors != "ignore" }
+
 // Decode converts data and returns the incomplete character at its end, which
 // belongs before the next piece. The text may share data's memory.
 func (c *Codec) Decode(t *vm.Thread, data string, final bool) (text, rest string) {

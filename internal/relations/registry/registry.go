@@ -26,7 +26,9 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/warnings"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/relations/csv"
+	"github.com/skilleffect/skilleffect/internal/relations/fcs"
 	"github.com/skilleffect/skilleffect/internal/relations/parquet"
+	"github.com/skilleffect/skilleffect/internal/relations/sequences"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
 	"github.com/skilleffect/skilleffect/internal/relations/zarr"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -37,6 +39,8 @@ func Relations() []relations.Relation {
 	return []relations.Relation{
 		csv.Relation{},
 		parquet.Relation{},
+		fcs.Relation{},
+		sequences.Relation{},
 		text.Relation{},
 		zarr.Relation(),
 	}

@@ -58,3 +58,8 @@ func (l *Loan) Close(t *vm.Thread) {
 		l.file.close(t)
 	}
 }
+
+// Create is open(name, "w"), for a writer that is given a path.
+func Create(t *vm.Thread, name string) *File {
+	return openFile(t, relations.Call{Name: builtinOpen, Args: map[string]vm.Value{"mode": vm.Str("w")}}, name)
+}

@@ -1,0 +1,68 @@
+//go:build !purego
+
+#include "textflag.h"
+
+// CLASSIFY marks the bytes of Y0 that are not within in AX, and those not counted in BX.
+#define CLASSIFY \
+	VPSRLW    $4, Y0, Y1   \
+	VPAND     Y12, Y1, Y1  \
+	VPSHUFB   Y1, Y13, Y1  \
+	VPSHUFB   Y0, Y10, Y2  \
+	VPSHUFB   Y0, Y11, Y3  \
+	VPAND     Y1, Y2, Y2   \
+	VPAND     Y1, Y3, Y3   \
+	VPCMPEQB  Y14, Y2, Y2  \
+	VPCMPEQB  Y14, Y3, Y3  \
+	VPMOVMSKB Y2, AX       \
+	VPMOVMSKB Y3, BX
+
+// func runAVX2(data []byte, within, counted *Set) (n, count int)
+TEXT ·runAVX2(SB), NOSPLIT, $0-56
+	MOVQ           data_base+0(FP), SI
+	MOVQ           data_len+8(FP), DX
+	MOVQ           within+24(FP), AX
+	VBROADCASTI128 (AX), Y10
+	MOVQ           counted+32(FP), AX
+	VBROADCASTI128 (AX), Y11
+	MOVQ           $0x0f0f0f0f0f0f0f0f, AX
+	VMOVQ          AX, X12
+	VPBROADCASTQ   X12, Y12
+	MOVQ           $0x8040201008040201, AX
+	VMOVQ          AX, X13
+	VPBROADCASTQ   X13, Y13
+	VPXOR          Y14, Y14, Y14
+	XORL           DI, DI      // bytes passed
+	XORL           R8, R8      // those of them that are not counted
+	SUBQ           $32, DX     // where the last whole block starts
+
+block:
+	VMOVDQU (SI)(DI*1), Y0
+	CLASSIFY
+	TESTL   AX, AX
+	JNZ     stop
+	POPCNTL BX, BX
+	ADDQ    BX, R8
+	ADDQ    $32, DI
+	CMPQ    DI, DX
+	JLE     block
+
+	// The tail overlaps bytes already passed, and the end of the data stops it.
+	VMOVDQU (SI)(DX*1), Y0
+	CLASSIFY
+	MOVQ    DI, CX
+	SUBQ    DX, CX
+	BTSQ    $32, AX
+	SHRXQ   CX, AX, AX
+	SHRXQ   CX, BX, BX
+
+stop:
+	TZCNTQ  AX, AX
+	BZHIQ   AX, BX, BX
+	POPCNTL BX, BX
+	ADDQ    BX, R8
+	ADDQ    AX, DI
+	MOVQ    DI, n+40(FP)
+	SUBQ    R8, DI
+	MOVQ    DI, count+48(FP)
+	VZEROUPPER
+	RET
