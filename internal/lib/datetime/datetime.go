@@ -14,7 +14,7 @@ import (
 var (
 	DateType     = &vm.Type{Module: "datetime", Name: "date"}
 	DateTimeType = &vm.Type{Module: "datetime", Name: "datetime", Base: DateType}
-	deltaType    = &vm.Type{Module: "datetime", Name: "timedelta"}
+	DeltaType    = &vm.Type{Module: "datetime", Name: "timedelta"}
 	zoneType     = &vm.Type{Module: "datetime", Name: "timezone"}
 )
 
@@ -28,7 +28,7 @@ func Vocabulary() vm.Vocabulary {
 	classes := []vm.Class{
 		class(DateType, "year, month, day", construct, dateMembers()...),
 		class(DateTimeType, "year, month, day, "+timeParams, construct, dateTimeMembers()...),
-		class(deltaType, "days=, seconds=, microseconds=, milliseconds=, minutes=, hours=, weeks=", newDelta,
+		class(DeltaType, "days=, seconds=, microseconds=, milliseconds=, minutes=, hours=, weeks=", newDelta,
 			property("days", vm.IntType, func(d delta) vm.Value { days, _ := d.parts(); return vm.Int(days) }),
 			property("seconds", vm.IntType, func(d delta) vm.Value { _, rest := d.parts(); return vm.Int(rest / second) }),
 			property("microseconds", vm.IntType, func(d delta) vm.Value { _, rest := d.parts(); return vm.Int(rest % second) }),

@@ -64,7 +64,7 @@ func (d delta) seconds(t *vm.Thread) vm.Value {
 	return vm.Binary(t, vm.TrueDiv, vm.Int(d), vm.Int(second))
 }
 
-func (delta) Type() *vm.Type             { return deltaType }
+func (delta) Type() *vm.Type             { return DeltaType }
 func (d delta) Truth(*vm.Thread) bool    { return d != 0 }
 func (d delta) Hash(t *vm.Thread) uint64 { return vm.Hash(t, vm.Int(d)) }
 

@@ -124,9 +124,10 @@ func (m moment) Repr(t *vm.Thread) string {
 	return m.Type().String() + "(" + text + ")"
 }
 
-// unrelated answers a comparison with another class. A library's value may have its own idea of it.
+// unrelated answers a comparison with another class. A library's value may have its own idea of it,
+// which those of pandas give when their turn comes.
 func unrelated(t *vm.Thread, self vm.Value, op vm.Op, other vm.Value) vm.Value {
-	if !vm.IsCore(other) {
+	if !vm.IsCore(other) && other.Type().Module != "pandas" {
 		t.Abstain("%s %s %s is not supported", self.Type().Name, op, other.Type().Name)
 	}
 	return nil

@@ -14,30 +14,54 @@ import (
 
 // strftime is glibc's, in the C locale.
 func (m moment) strftime(t *vm.Thread, format string) string {
-	if m.time().Year() < 1000 || strings.ContainsRune(format, 0) {
+	if m.time().Year() < 1000 {
 		t.Abstain("strftime() is not supported with this year or format")
 	}
 	var out builtins.Text
+	for _, p := range layout(t, format) {
+		out.Add(t, p.before)
+		out.Add(t, p.field(m))
+	}
+	return out.String()
+}
+
+// piece is some text of a format, and the directive after it, if any.
+type piece struct {
+	before, letter string
+	unpadded       bool
+}
+
+func layout(t *vm.Thread, format string) (pieces []piece) {
+	if strings.ContainsRune(format, 0) {
+		t.Abstain("strftime() is not supported with this year or format")
+	}
 	for {
 		text, rest, found := strings.Cut(format, "%")
-		if out.Add(t, text); !found {
-			return out.String()
+		if !found {
+			return append(pieces, piece{before: text})
 		}
 		rest, unpadded := strings.CutPrefix(rest, "-")
 		letter := rest[:min(1, len(rest))]
-		text, known := m.directive(t, letter)
-		if !known || unpadded && !strings.Contains("dmHIMSjy", letter) {
+		if _, known := (moment{}).directive(letter); !known || unpadded && !strings.Contains("dmHIMSjy", letter) {
 			t.Abstain("the directive at %.3q is not supported in strftime()", "%"+rest)
 		}
-		for unpadded && len(text) > 1 && text[0] == '0' {
-			text = text[1:]
-		}
-		out.Add(t, text)
-		format = rest[1:]
+		t.Tick()
+		pieces, format = append(pieces, piece{text, letter, unpadded}), rest[1:]
 	}
 }
 
-func (m moment) directive(t *vm.Thread, letter string) (string, bool) {
+func (p piece) field(m moment) string {
+	if p.letter == "" {
+		return ""
+	}
+	text, _ := m.directive(p.letter)
+	for p.unpadded && len(text) > 1 && text[0] == '0' {
+		text = text[1:]
+	}
+	return text
+}
+
+func (m moment) directive(letter string) (string, bool) {
 	at := m.time()
 	if i := strings.Index("YymdeHIMSpbBaAjFT", letter); i >= 0 && letter != "" {
 		layouts := [...]string{"2006", "06", "01", "02", "_2", "15", "03", "04", "05", "PM", "Jan", "January", "Mon", "Monday", "002", "2006-01-02", "15:04:05"}
@@ -65,7 +89,7 @@ func (m moment) directive(t *vm.Thread, letter string) (string, bool) {
 		if !m.aware {
 			return "", true
 		} else if letter == "Z" {
-			return m.zone.Str(t), true
+			return m.zone.Str(nil), true
 		}
 		return m.zone.offset(""), true
 	}

@@ -31,7 +31,7 @@ func aggregators() []aggregator {
 		{"count", "", func(a aggregation) *Column { return ints(a.Aggregate(engine.Count(a.Values.present()))) }},
 		{"nunique", "dropna=", aggregation.nunique},
 		{"sum", "numeric_only=", aggregation.sum},
-		{"mean", "numeric_only=", func(a aggregation) *Column { return floats(a.Aggregate(engine.KahanMean(a.numbers()))) }},
+		{"mean", "numeric_only=", func(a aggregation) *Column { return a.measured(a.Aggregate(engine.KahanMean(a.numbers()))) }},
 		{"median", "numeric_only=", aggregation.median},
 		{"quantile", "q=, *, numeric_only=", aggregation.quantile},
 		{"var", "ddof=, *, numeric_only=", aggregation.spread},
@@ -64,6 +64,8 @@ func (a aggregation) numbers() *engine.Expr {
 	switch d := a.Values.Dtype(); {
 	case d == Str:
 		a.t.Raise(vm.TypeError, "dtype 'str' does not support operation '%s'", a.name)
+	case isTemporal(d) && !inFamily(d, periods) && (a.name == "mean" || a.name == "median"):
+		return engine.Cast(a.Values.Expr, column.Float64)
 	case !isNumeric(d) || d == numpy.Float32:
 		a.unsupported()
 	}
@@ -75,6 +77,9 @@ func (a aggregation) nunique() *Column {
 }
 
 func (a aggregation) sum() *Column {
+	if d := a.Values.Dtype(); inFamily(d, timedeltas) {
+		return NewColumn(d, a.Aggregate(engine.IntSum(a.Values.Expr)))
+	}
 	switch d := a.Values.Dtype(); d {
 	case numpy.Bool, numpy.Int64, numpy.Uint64:
 		return NewColumn(sumDtype(d), a.Aggregate(engine.IntSum(a.Values.Expr)))
@@ -116,7 +121,7 @@ func (a aggregation) median() *Column {
 	low := a.Ranked(e, engine.Map("lower middle", n, func(n int64) int64 { return (n - 1) / 2 }))
 	high := a.Ranked(e, engine.Map("upper middle", n, func(n int64) int64 { return n / 2 }))
 	odd := engine.Map("odd", n, func(n int64) bool { return n%2 == 1 })
-	return floats(engine.IfElse(odd, low, engine.Divide(engine.Add(low, high), floatLiteral(a.t, 2))))
+	return a.measured(engine.IfElse(odd, low, engine.Divide(engine.Add(low, high), floatLiteral(a.t, 2))))
 }
 
 func (a aggregation) quantile() *Column {
@@ -168,7 +173,7 @@ func (a aggregation) truth() *Column {
 }
 
 func (a aggregation) extremeLabel() *Column {
-	if !isNumeric(a.Values.Dtype()) {
+	if !isNumeric(a.Values.Dtype()) && !isTemporal(a.Values.Dtype()) {
 		a.unsupported()
 	}
 	key, level := a.Values.key(a.t, a.input), a.Index.level(a.t)

@@ -28,6 +28,9 @@ func (c call) function(name string) func(vm.Value) vm.Value {
 
 // mapValues calls f on each value, and infers the dtype of the results.
 func mapValues(t *vm.Thread, ix *Index, c *Column, skipMissing bool, f func(vm.Value) vm.Value) *Column {
+	if d, ok := c.Dtype().(*category); ok {
+		return d.mapped(t, ix.Rows, c, skipMissing, f)
+	}
 	results := computed(t, ix.Rows, func(row []vm.Value) vm.Value {
 		if skipMissing && isMissing(row[0]) {
 			return row[0]
@@ -65,6 +68,9 @@ func mapSeries(c call, s *Series) vm.Value {
 		c.unsupported("na_action")
 	}
 	table.Index.level(t)
+	if d, ok := s.Values.Dtype().(*category); ok {
+		return s.withValues(d.lookedUp(t, s.rows(), s.Values, table))
+	}
 	values, _ := lookUp(t, table.columns(), table.Index, flatIndex(s.rows(), s.Values, vm.None))
 	return s.withValues(values[0])
 }

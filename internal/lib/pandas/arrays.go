@@ -9,6 +9,7 @@ import (
 )
 
 func arrayOf(t *vm.Thread, rows *engine.Rows, c *Column) *numpy.Array {
+	c = c.decoded(t, rows)
 	d := c.Dtype()
 	if isNumeric(d) {
 		return numpy.NewArray(c.operand(rows))
@@ -91,7 +92,7 @@ func (f *DataFrame) Elementwise(t *vm.Thread, args []vm.Value, ufunc func([]nump
 	return f.with(f.Index, mapped(seriesIn(f), func(s *Series) *Column { return s.Elementwise(t, []vm.Value{s}, ufunc).(*Series).Values }))
 }
 
-// stringArray is what unique() and .values give for dtype str.
+// stringArray is what unique() and .values give for dtype str, and for the other extensions.
 type stringArray struct {
 	Index  *Index
 	Values *Column
@@ -99,13 +100,24 @@ type stringArray struct {
 
 // array is Series.values.
 func (s *Series) array(t *vm.Thread) vm.Value {
-	if s.Values.Dtype() == Str {
-		return &stringArray{defaultIndex(s.rows()), s.Values}
+	if d := s.Values.Dtype(); d == Str || isCategory(d) {
+		return arrayIn(s)
 	}
 	return s.ToArray(t)
 }
 
-func (*stringArray) Type() *vm.Type                      { return stringArrayType }
+func arrayIn(s *Series) *stringArray { return &stringArray{defaultIndex(s.rows()), s.Values} }
+
+func (a *stringArray) Type() *vm.Type {
+	switch d := a.Values.Dtype(); {
+	case d == Str:
+		return stringArrayType
+	case isCategory(d):
+		return categoricalType
+	}
+	return timeArrayType
+}
+
 func (a *stringArray) rows() *engine.Rows                { return a.Index.Rows }
 func (a *stringArray) Len(t *vm.Thread) int              { return a.Index.Len(t) }
 func (a *stringArray) Iter(t *vm.Thread) vm.Iterator     { return sequence(t, a).Iter(t) }
@@ -131,6 +143,9 @@ func (a *stringArray) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 }
 
 func (a *stringArray) Repr(t *vm.Thread) string {
+	if a.Values.Dtype() != Str {
+		return a.typedRepr(t)
+	}
 	return shown(t)(displayOf(t).StringArrayRepr(int64(a.Len(t)), func(w render.Window) render.Column {
 		return fetch(t, a.rows(), w, a.Values)[0]
 	}))

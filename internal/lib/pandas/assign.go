@@ -18,10 +18,15 @@ func overwritten(t *vm.Thread, rows *engine.Rows, c *Column, mask *engine.Expr, 
 	switch {
 	case v.column == nil:
 		s, ok := unbox(t, d, v.value)
+		if !ok && isCategory(d) {
+			t.Raise(vm.TypeError, "Cannot setitem on a Categorical with a new category (%s), set the categories first", vm.ToStr(t, v.value))
+		}
 		if !ok {
 			return nil
 		}
 		e = literal(t, s)
+	case v.dtype() != d && (isCategory(d) || isCategory(v.dtype()) || isTemporal(d) && commonDtype(d, v.dtype()) != d):
+		t.Abstain("putting values of dtype %s in a column of dtype %s is not supported", v.dtype(), d)
 	case commonDtype(d, v.dtype()) == d:
 		e = v.column.widened(t, d).Expr
 	case d == numpy.Int64 && v.dtype() == numpy.Float64:

@@ -73,6 +73,8 @@ func (c *Column) widened(t *vm.Thread, to Dtype) *Column {
 		return c
 	case to == numpy.Object:
 		return toObjects(t, c)
+	case !isNumeric(c.Dtype()):
+		return widenedExtension(t, c, to)
 	}
 	return fromOperand(t, numpy.Cast(t, c.operand(nil), numpyDtype(to)))
 }
@@ -127,7 +129,7 @@ func keyOf(t *vm.Thread, d Dtype, v vm.Value) (column.Scalar, bool) {
 func (c *Column) sortKey(t *vm.Thread, rows *engine.Rows) *engine.Expr {
 	if c.Dtype() == numpy.Object {
 		k := kindsIn(t, rows, c) &^ (kindMissing | kindNarrow)
-		if !k.within(kindStr) && !k.within(kindNumeric|kindBig) {
+		if !k.within(kindStr) && !k.within(kindNumeric|kindBig) && k != plainDate.kind() {
 			t.AbstainHint("convert it with pd.to_numeric or .astype(str)", "ordering a column of mixed types is not supported")
 		}
 	}
@@ -235,7 +237,7 @@ func eachRow(t *vm.Thread, rows *engine.Rows, columns ...*Column) iter.Seq[[]vm.
 
 // iterator is a Python iterator over rows, each of which shape turns into one value.
 func iterator(t *vm.Thread, rows *engine.Rows, columns []*Column, shape func(row []vm.Value) vm.Value) vm.Iterator {
-	next := reader(t, rows, boxPlain, columns...)
+	next := reader(t, rows, boxPlain, mapped(columns, func(c *Column) *Column { return c.iterated(t, rows) })...)
 	return vm.NewIterator(vm.IteratorType, func() vm.Value {
 		if row := next(); row != nil {
 			return shape(row)

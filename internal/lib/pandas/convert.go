@@ -20,8 +20,12 @@ func astype(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
 	switch {
 	case from == to:
 		return c
+	case isCategory(from) || isCategory(to):
+		return convertCategories(t, rows, c, to)
 	case to == numpy.Object:
 		return toObjects(t, c)
+	case isTemporal(from) || isTemporal(to):
+		return convertTimes(t, rows, c, to)
 	case isNumeric(from) && isNumeric(to):
 		if isFloat(from) && isInteger(to) {
 			requireCastable(t, rows, c.Expr, numpyDtype(to))
@@ -86,6 +90,9 @@ func convertEach(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
 }
 
 func dtypeIn(t *vm.Thread, v vm.Value) Dtype {
+	if v == vm.Str("category") {
+		return &category{}
+	}
 	d, ok := ParseDtype(v)
 	if !ok {
 		t.Abstain("the dtype %s is not supported", vm.Repr(t, v))
@@ -101,9 +108,9 @@ func dtypeFamily(t *vm.Thread, v vm.Value) func(Dtype) bool {
 	}
 	switch name {
 	case "number":
-		return isNumber
+		return func(d Dtype) bool { return isNumber(d) || inFamily(d, timedeltas) }
 	case "integer":
-		return isInteger
+		return func(d Dtype) bool { return isInteger(d) || inFamily(d, timedeltas) }
 	case "float", "floating":
 		return isFloat
 	case "int":
@@ -112,15 +119,19 @@ func dtypeFamily(t *vm.Thread, v vm.Value) func(Dtype) bool {
 		return func(d Dtype) bool { return d == numpy.Object || d == Str }
 	case "str", "string":
 		return func(d Dtype) bool { return d == Str }
-	case "category", "datetime", "datetime64", "datetime64[ns]", "timedelta", "timedelta64":
-		return func(d Dtype) bool {
-			if numpyDtype(d) == 0 && d != Str {
-				t.Abstain("selecting dtype %s is not supported", d)
-			}
-			return false
-		}
+	case "category":
+		return isCategory
+	case "datetime", "datetime64", "datetime64[ns]":
+		return func(d Dtype) bool { return inFamily(d, datetimes) }
+	case "datetimetz":
+		return func(d Dtype) bool { return inFamily(d, utcDatetimes) }
+	case "timedelta", "timedelta64", "timedelta64[ns]":
+		return func(d Dtype) bool { return inFamily(d, timedeltas) }
 	}
 	wanted := dtypeIn(t, v)
+	if numpyDtype(wanted) == 0 && wanted != Str {
+		t.Abstain("selecting dtype %s is not supported", wanted)
+	}
 	return func(d Dtype) bool { return d == wanted }
 }
 
@@ -177,7 +188,11 @@ func (m *members) conversion() {
 		test func(Dtype) bool
 	}{
 		{"is_numeric_dtype", isNumeric}, {"is_integer_dtype", isInteger}, {"is_float_dtype", isFloat},
-		{"is_bool_dtype", func(d Dtype) bool { return d == numpy.Bool }},
+		{"is_bool_dtype", func(d Dtype) bool { return d == numpy.Bool || isCategory(d) && d.(*category).inner == numpy.Bool }},
+		{"is_categorical_dtype", isCategory},
+		{"is_datetime64_any_dtype", func(d Dtype) bool { return inFamily(d, datetimes) || inFamily(d, utcDatetimes) }},
+		{"is_datetime64_dtype", func(d Dtype) bool { return inFamily(d, datetimes) }},
+		{"is_timedelta64_dtype", func(d Dtype) bool { return inFamily(d, timedeltas) }},
 		{"is_object_dtype", func(d Dtype) bool { return d == numpy.Object }},
 		{"is_string_dtype", func(d Dtype) bool { return d == Str || d == numpy.Object }},
 	} {
@@ -188,6 +203,9 @@ func (m *members) conversion() {
 			case *Series:
 				if test.name == "is_string_dtype" && v.Values.Dtype() == numpy.Object {
 					return vm.Bool(kindsIn(c.t, v.rows(), v.Values).within(kindStr))
+				}
+				if d, ok := v.Values.Dtype().(*category); ok && test.name == "is_string_dtype" {
+					return vm.Bool(d.inner == Str)
 				}
 				return vm.Bool(test.test(v.Values.Dtype()))
 			}

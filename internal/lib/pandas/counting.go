@@ -12,6 +12,9 @@ func (gs *groups) counts() *Series { return newSeries(gs.index, ints(gs.Size()),
 
 // valueCounts counts each value, in the order of first appearance.
 func valueCounts(t *vm.Thread, s *Series, dropna bool) *Series {
+	if d, ok := s.Values.Dtype().(*category); ok {
+		return d.counts(t, s, dropna)
+	}
 	return divideAsSeen(t, s, dropna, false).counts()
 }
 
@@ -52,6 +55,7 @@ func countRows(c call, f *DataFrame) vm.Value {
 		t.AbstainHint("count the values of the column itself", "value_counts of a frame needs two or more columns")
 	}
 	g := &groupBy{index: f.Index, keys: f.Columns, names: f.Labels.Values, dropna: true}
+	refuseCategories(t, "value_counts of a frame", f.Columns...)
 	return c.ranked(g.divide(t).counts())
 }
 
@@ -60,6 +64,7 @@ func countInGroups(c call, g *groupBy) vm.Value {
 	if !g.sorted || !g.dropna || findLabel(t, g.names, s.Name) >= 0 || s.Values.Dtype() == numpy.Object {
 		t.Abstain("value_counts by group is not supported with these keys or options")
 	}
+	refuseCategories(t, "value_counts by group", s.Values)
 	pairs := *g
 	pairs.keys, pairs.names, pairs.sorted = append(slices.Clip(g.keys), s.Values), append(slices.Clip(g.names), s.Name), false
 	counts := pairs.divide(t).counts()
@@ -80,6 +85,9 @@ func (m *members) counting() {
 	m.onFrame("value_counts", "subset=, normalize=, sort=, ascending=", SeriesType, countRows)
 	add(&m.seriesGroupBy, "value_counts", "normalize=, *, ascending=", nil, countInGroups)
 	m.onSeries("unique", "", nil, func(c call, s *Series) vm.Value {
+		if isTemporal(s.Values.Dtype()) {
+			return arrayIn(distinct(c.t, s))
+		}
 		values := distinct(c.t, s).array(c.t)
 		if isNumeric(s.Values.Dtype()) {
 			return vm.CallMethod(c.t, values, "copy") // unlike .values, it may be changed
@@ -88,6 +96,6 @@ func (m *members) counting() {
 	})
 	m.onSeries("mode", "", SeriesType, mode)
 	m.onSeries("is_unique", property, vm.BoolType, func(c call, s *Series) vm.Value {
-		return vm.Bool(count(c.t, valueCounts(c.t, s, false).rows()) == count(c.t, s.rows()))
+		return vm.Bool(count(c.t, distinct(c.t, s).rows()) == count(c.t, s.rows()))
 	})
 }

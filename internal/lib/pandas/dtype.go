@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/lib/datetime"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas/render"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -71,6 +72,9 @@ func ParseDtype(v vm.Value) (Dtype, bool) {
 	if d, ok := v.(Extension); ok {
 		return d, true
 	}
+	if d, ok := temporalNamed(v); ok {
+		return d, true
+	}
 	d, ok := numpy.ParseDtype(v)
 	switch {
 	case !ok:
@@ -101,7 +105,7 @@ func commonDtype(a, b Dtype) Dtype {
 	case isNumber(a) && isNumber(b):
 		return numpy.Promote(numpyDtype(a), numpyDtype(b))
 	}
-	return numpy.Object
+	return commonExtension(a, b)
 }
 
 // withMissing is the dtype that d becomes when a value goes missing.
@@ -130,11 +134,13 @@ func dtypeOf(v vm.Value) Dtype {
 	case vm.Str:
 		return Str
 	}
-	return numpy.Object
+	return extensionOf(v)
 }
 
 // isScalar reports whether v is known to be one value, rather than a collection or a function.
-func isScalar(v vm.Value) bool { return v == vm.None || dtypeOf(v) != numpy.Object || isBig(v) }
+func isScalar(v vm.Value) bool {
+	return v == vm.None || dtypeOf(v) != numpy.Object || isBig(v) || v.Type() == datetime.DateType
+}
 
 func isBig(v vm.Value) bool {
 	_, ok := v.(*vm.BigInt)
@@ -144,7 +150,7 @@ func isBig(v vm.Value) bool {
 // isMissing is pandas.isna of one value.
 func isMissing(v vm.Value) bool {
 	x, ok := numpy.Item(v).(vm.Float)
-	return v == vm.None || ok && math.IsNaN(float64(x))
+	return v == vm.None || v == NaT || ok && math.IsNaN(float64(x))
 }
 
 // box returns a stored value as indexing gives it: a number is a numpy scalar.
@@ -170,6 +176,9 @@ func boxPlain(t *vm.Thread, d Dtype, s column.Scalar) vm.Value {
 func unbox(t *vm.Thread, d Dtype, v vm.Value) (column.Scalar, bool) {
 	if d == numpy.Object {
 		return encodeObject(t, v), true
+	}
+	if v == NaT && !isTemporal(d) {
+		t.Abstain("NaT is not supported in a column of dtype %s", d)
 	}
 	if isMissing(v) {
 		return column.Null(d.Physical()), withMissing(d) == d

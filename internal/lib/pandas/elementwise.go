@@ -162,7 +162,7 @@ func isIn(t *vm.Thread, rows *engine.Rows, c *Column, values vm.Value) *Column {
 	var keys []column.Scalar
 	for v := range vm.IterateUnordered(t, values) {
 		switch given := dtypeOf(v); {
-		case !isScalar(v) || isMissing(v) && d != Str && (d == numpy.Object || v != vm.None && !isNumeric(d)):
+		case !isScalar(v) || isTemporal(d) && given == Str || isMissing(v) && d != Str && (d == numpy.Object || v != vm.None && !isNumeric(d)):
 			t.Abstain("isin is not supported with %s on dtype %s", vm.Repr(t, v), d)
 		case v == vm.None && d != Str:
 			continue
@@ -180,6 +180,9 @@ func isIn(t *vm.Thread, rows *engine.Rows, c *Column, values vm.Value) *Column {
 
 // replaced swaps whole values. Each is looked for among the original ones.
 func replaced(t *vm.Thread, rows *engine.Rows, c *Column, old, fresh []vm.Value) *Column {
+	if isCategory(c.Dtype()) && slices.ContainsFunc(old, func(v vm.Value) bool { _, ok := keyOf(t, c.Dtype(), v); return ok }) {
+		t.AbstainHint("use .cat.rename_categories", "replace is not supported on dtype category")
+	}
 	result := c
 	for i, v := range old {
 		if !isScalar(v) || !isScalar(fresh[i]) || v == vm.None || fresh[i] == vm.None {

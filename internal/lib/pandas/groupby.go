@@ -100,6 +100,9 @@ func newGroupBy(c call, x table) vm.Value {
 			g.addKey(t, key, len(keys))
 		}
 	}
+	if !c.flag("observed", true) {
+		refuseCategories(t, "observed=False", g.keys...)
+	}
 	return g
 }
 
@@ -158,7 +161,7 @@ func (g *groupBy) divide(t *vm.Thread) *groups {
 			return key
 		}
 		k := kindsIn(t, rows, key)
-		if g.sorted && !k.within(kindNumeric|kindBig|kindStr|kindMissing) || !g.dropna && k&kindMissing != 0 {
+		if g.sorted && !k.within(kindNumeric|kindBig|kindStr|kindMissing) && !k.within(plainDate.kind()|kindMissing) || !g.dropna && k&kindMissing != 0 {
 			t.Abstain("grouping by these objects is not supported")
 		}
 		// The labels are given the dtype that suits the values present.

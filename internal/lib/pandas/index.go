@@ -23,6 +23,8 @@ type Index struct {
 	// span tells whether pandas would have a RangeIndex here, which shows in
 	// its repr and in the type of its labels. Nil means that it would not.
 	span func(t *vm.Thread) (vm.Range, bool)
+	// freq gives the frequency of a DatetimeIndex, or "". Nil means that it has none.
+	freq func(t *vm.Thread) string
 	// labels is set if the index was made from the labels of columns.
 	labels *Labels
 	// rename is set on the copy that a program holds, and renames the original.
@@ -84,7 +86,7 @@ func (ix *Index) Range(t *vm.Thread) (vm.Range, bool) {
 
 // on is the labels of rows that derive from ix's and repeat none of them.
 func (ix *Index) on(rows *engine.Rows) *Index {
-	taken := &Index{Rows: rows, Levels: ix.Levels, Names: ix.Names, unique: ix.unique, grouped: ix.grouped}
+	taken := &Index{Rows: rows, Levels: ix.Levels, Names: ix.Names, unique: ix.unique, grouped: ix.grouped, freq: ix.freqOn(rows)}
 	if ix.span != nil {
 		taken.span = func(t *vm.Thread) (vm.Range, bool) {
 			if whole, ok := ix.Range(t); ok {
@@ -124,7 +126,7 @@ func progression(t *vm.Thread, rows *engine.Rows, level *Column, step int64) (vm
 
 // compacted makes a RangeIndex of evenly spaced integers, as pandas does for a new index.
 func (ix *Index) compacted() *Index {
-	if !ix.multi() {
+	if !ix.multi() && ix.typedClass() == nil {
 		ix.span = func(t *vm.Thread) (vm.Range, bool) {
 			if numpyDtype(ix.Levels[0].Dtype()).Kind() != 'i' {
 				return vm.Range{}, false

@@ -14,6 +14,8 @@ type members struct {
 	module, types                 []vm.Member
 	series, frame, index, strings []vm.Member
 	seriesGroupBy, frameGroupBy   []vm.Member
+	// classes are those that one topic defines alone.
+	classes []vm.Class
 }
 
 // property, in place of a signature, makes a member that is read and not called.
@@ -207,4 +209,10 @@ func itemsOf(d *vm.Dict) (keys, values []vm.Value) {
 		keys, values = append(keys, key), append(values, value)
 	}
 	return keys, values
+}
+
+// class adds a class under its name in the module. The constructor may be nil.
+func (m *members) class(class *vm.Type, constructor *vm.Member, members []vm.Member) {
+	m.module = append(m.module, vm.Member{Name: class.Name, Value: class})
+	m.classes = append(m.classes, vm.Class{Type: class, New: constructor, Members: members})
 }

@@ -25,8 +25,15 @@ const (
 	tagOther // the place of any other value there
 )
 
+// These tags follow the kinds that have none.
+const (
+	tagNaT   byte = iota + 10
+	tagTime       // a temporal and eight bytes
+	tagTexts      // a list of str, each after its length
+)
+
 // kinds is a set of tags, and kindNaN.
-type kinds uint16
+type kinds uint64
 
 const (
 	kindBool kinds = 1 << iota
@@ -41,7 +48,12 @@ const (
 	// kindNarrow accompanies a numpy scalar of a dtype other than bool, int64 and float64.
 	kindNarrow
 
-	kindMissing = kindNone | kindNaN
+	kindNaT
+	_ // tagTime has a kind for each temporal
+	// kindTexts accompanies kindOther.
+	kindTexts
+
+	kindMissing = kindNone | kindNaN | kindNaT
 	kindNumeric = kindBool | kindInt | kindFloat
 )
 
@@ -118,6 +130,12 @@ func encodeObject(t *vm.Thread, v vm.Value) column.Scalar {
 		if v == vm.None {
 			return column.OfText(string(rune(tagNone)))
 		}
+		if v == NaT {
+			return column.OfText(string(rune(tagNaT)))
+		}
+		if x, ok := tickOf(v); ok {
+			return column.OfText(string(x.appendObject(p)))
+		}
 		tag, place := objectsOf(t).add(v)
 		p = appendNumber(p, tag, 0, uint64(place))
 	}
@@ -136,6 +154,12 @@ func decodeObject(t *vm.Thread, s column.Scalar) vm.Value {
 		return vm.Str(s.Text[1:])
 	case tagNone:
 		return vm.None
+	case tagNaT:
+		return NaT
+	case tagTime:
+		return tickIn([]byte(s.Text)).value()
+	case tagTexts:
+		return decodeTexts([]byte(s.Text))
 	case tagBig:
 		n, _ := new(big.Int).SetString(s.Text[1:], 10)
 		return vm.NewBigInt(n)
@@ -162,7 +186,12 @@ func numberIn(p []byte) float64 {
 
 func kindOf(p []byte) kinds {
 	k := kinds(1) << p[0]
-	if p[0] > tagFloat {
+	switch {
+	case p[0] == tagTime:
+		return temporal(p[1]).kind()
+	case p[0] == tagTexts:
+		return k | kindOther
+	case p[0] > tagFloat:
 		return k
 	}
 	if math.IsNaN(numberIn(p)) {
@@ -199,6 +228,8 @@ func appendObjectKey(dst, p []byte) []byte {
 		x = numberIn(p) + 0 // makes -0.0 positive
 	case tagBig:
 		x, _ = strconv.ParseFloat(string(p[1:]), 64)
+	case tagTime:
+		return tickIn(p).appendKey(dst)
 	default:
 		return append(dst, p...)
 	}
@@ -243,11 +274,11 @@ func mapObjects(name string, result column.Type, c *Column, write func(w *column
 	}, c.Expr)
 }
 
-// toObjects converts a numeric or str column to Python's own values.
+// toObjects converts a column to Python's own values.
 func toObjects(t *vm.Thread, c *Column) *Column {
 	d := c.Dtype()
 	if d != Str && !isNumeric(d) {
-		t.Abstain("converting dtype %s to object is not supported", d)
+		return extensionObjects(t, c)
 	}
 	return NewColumn(numpy.Object, engine.MapRows("objects of "+d.String(), column.String, func(w *column.Writer, args []column.Vector, row int) {
 		var buffer [64]byte
@@ -274,6 +305,8 @@ func fromObjects(c *Column, to Dtype) *Column {
 		switch {
 		case to == Str:
 			w.Text(p[1:])
+		case p[0] == tagTime && isTemporal(to):
+			w.Int(tickIn(p).mustBeIn(to.(temporal)))
 		case p[0] > tagFloat: // only in rows that a filter has since removed
 			w.Null()
 		case to == numpy.Bool:
@@ -291,6 +324,8 @@ func inferredDtype(t *vm.Thread, k kinds) Dtype {
 	switch {
 	case k == 0 || k == kindNone:
 		return numpy.Object
+	case k&(kindTimes|kindNaT) != 0:
+		return inferredTemporal(t, k)
 	case k == kindBool:
 		return numpy.Bool
 	case k == kindInt:

@@ -43,7 +43,7 @@ func (o operand) isObjects() bool { return o.column != nil && o.column.Dtype() =
 
 // operandOn makes an operand over ix: a Series is matched by label, and any other collection by position.
 func operandOn(t *vm.Thread, ix *Index, v vm.Value) operand {
-	if _, isDtype := v.(Dtype); isScalar(v) || (isDtype || v.Type() == vm.TypeType) && ix.labels != nil {
+	if _, isDtype := v.(Dtype); isScalar(v) || v.Type() == dateOffsetType || (isDtype || v.Type() == vm.TypeType) && ix.labels != nil {
 		return operand{value: v}
 	}
 	s := sequence(t, v)
@@ -73,6 +73,10 @@ func combine(t *vm.Thread, rows *engine.Rows, op vm.Op, a, b operand) *Column {
 	switch {
 	case isNumeric(x) && isNumeric(y):
 		return combineNumbers(t, rows, op, a, b)
+	case isCategory(x) || isCategory(y):
+		return combineCategories(t, rows, op, a, b)
+	case (isTemporal(x) || isTemporal(y)) && !a.isObjects() && !b.isObjects():
+		return combineTimes(t, rows, op, a, b)
 	case b.column == nil && !isScalar(b.value) && (!a.isObjects() || op != vm.Eq && op != vm.Ne):
 	case (a.isObjects() || b.isObjects()) && !isLogical(op):
 		return combineObjects(t, rows, op, a, b)
@@ -264,6 +268,9 @@ func (o operation) on(t *vm.Thread, x table, other vm.Value) vm.Value {
 
 func unary(t *vm.Thread, op vm.Op, x table) vm.Value {
 	return mapColumns(loaded(t, x).(table), func(c *Column) *Column {
+		if d, ok := c.Dtype().(temporal); ok && d.family() == timedeltas && op != vm.Invert {
+			return NewColumn(d, numpy.Unary(t, op, ints(c.Expr).operand(x.index().Rows)).Expr)
+		}
 		if !isNumeric(c.Dtype()) {
 			t.Abstain("%s is not supported on dtype %s", op, c.Dtype())
 		}

@@ -70,6 +70,9 @@ func extremes(c call, x table, name string) vm.Value {
 	keys := make([]engine.SortKey, len(by))
 	for i, key := range by {
 		switch d := key.Dtype(); {
+		case isTemporal(d) && !inFamily(d, periods):
+		case inFamily(d, periods):
+			t.Abstain("%s is not supported on dtype %s", name, d)
 		case !isNumeric(d) && labels == nil:
 			t.Raise(vm.TypeError, "Cannot use method '%s' with dtype %s", name, d)
 		case !isNumeric(d):

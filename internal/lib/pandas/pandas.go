@@ -39,6 +39,7 @@ func Vocabulary() vm.Vocabulary {
 	for _, topic := range []func(){
 		m.axes, m.selection, m.assignment, m.operators, m.elementwise, m.conversion, m.reductions, m.statistics, m.grouping,
 		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing, m.running,
+		m.times, m.categories,
 	} {
 		topic()
 	}
@@ -53,7 +54,7 @@ func Vocabulary() vm.Vocabulary {
 	})
 	return vm.Vocabulary{
 		Modules: []vm.Module{{Name: "pandas", Members: m.module}, {Name: "pandas.api.types", Members: m.types}},
-		Classes: []vm.Class{
+		Classes: append(m.classes, []vm.Class{
 			{Type: SeriesType, Members: m.series, New: &constructors[0], Dynamic: true},
 			{Type: DataFrameType, Members: m.frame, New: &constructors[1], Dynamic: true},
 			{Type: IndexType, Members: m.index},
@@ -62,6 +63,6 @@ func Vocabulary() vm.Vocabulary {
 			{Type: seriesGroupByType, Members: m.seriesGroupBy},
 			{Type: frameGroupByType, Members: m.frameGroupBy, Dynamic: true},
 			{Type: namedRowType, Members: named, Dynamic: true},
-		},
+		}...),
 	}
 }

@@ -66,8 +66,13 @@ func cellOf(t *vm.Thread, v vm.Value) render.Cell {
 		return collection(render.TupleCell)
 	case *vm.List:
 		return collection(render.ListCell)
-	case Dtype:
+	case natType:
+		return render.Cell{Kind: render.NaTCell}
+	case Dtype, tick, interval:
 	default:
+		if _, isTime := tickOf(v); isTime {
+			break
+		}
 		if v != vm.None {
 			t.Abstain("printing a %s in a Series or frame is not supported", v.Type())
 		}
@@ -90,8 +95,11 @@ func fetch(t *vm.Thread, rows *engine.Rows, w render.Window, columns ...*Column)
 	out := mapped(columns, func(c *Column) render.Column { return render.Column{Dtype: displayDtype(t, c.Dtype())} })
 	for _, part := range parts {
 		for i, values := range collect(t, part, columns...) {
-			out[i].Cells = append(out[i].Cells, mapped(values, func(s column.Scalar) render.Cell { return cellOf(t, boxPlain(t, columns[i].Dtype(), s)) })...)
+			out[i].Cells = append(out[i].Cells, mapped(values, func(s column.Scalar) render.Cell { return storedCell(t, columns[i].Dtype(), s) })...)
 		}
+	}
+	for i, c := range columns {
+		refitIntervals(t, c.Dtype(), out[i].Cells)
 	}
 	return out
 }
@@ -102,7 +110,7 @@ func (ix *Index) fetch(t *vm.Thread, w render.Window, columns ...*Column) (label
 	for i, name := range ix.Names {
 		labels.Levels = append(labels.Levels, render.Level{Name: cellOf(t, name), Column: fetched[i]})
 		for _, cell := range fetched[i].Cells {
-			if missing := cell.Kind == render.NoneCell || isMissing(vm.Float(cell.Float)); missing && ix.multi() && !ix.grouped {
+			if missing := cell.Kind == render.NoneCell || cell.Kind == render.NaTCell || isMissing(vm.Float(cell.Float)); missing && ix.multi() && !ix.grouped {
 				t.Abstain("printing a MultiIndex with missing labels is not supported")
 			}
 		}
@@ -117,6 +125,7 @@ func (ix *Index) fetch(t *vm.Thread, w render.Window, columns ...*Column) (label
 func (s *Series) printable(t *vm.Thread) render.Series {
 	return render.Series{Name: cellOf(t, s.Name), Len: int64(s.Len(t)), Fetch: func(w render.Window) (render.Index, render.Column) {
 		labels, values := s.Index.fetch(t, w, s.Values)
+		labels.Freq = s.Index.frequency(t)
 		return labels, values[0]
 	}}
 }
@@ -140,6 +149,9 @@ func (f *DataFrame) Repr(t *vm.Thread) string {
 func (ix *Index) Repr(t *vm.Thread) string {
 	if r, ok := ix.Range(t); ok {
 		return shown(t)(displayOf(t).RangeRepr(r.Start, r.Stop, r.Step, cellOf(t, ix.Names[0])))
+	}
+	if class := ix.typedClass(); class != nil && class != categoricalIndexType {
+		return ix.typedRepr(t, class)
 	}
 	return shown(t)(displayOf(t).IndexRepr(count(t, ix.Rows), func(w render.Window) render.Index {
 		labels, _ := ix.fetch(t, w)

@@ -76,6 +76,8 @@ func (r reduction) numbers() *engine.Expr {
 	switch d := r.dtype(); {
 	case d == Str:
 		r.t.Raise(vm.TypeError, "Cannot perform reduction '%s' with string dtype", r.name)
+	case isCategory(d):
+		r.t.Raise(vm.TypeError, "'Categorical' with dtype category does not support operation '%s'", r.name)
 	case d == numpy.Object && kindsIn(r.t, r.rows(), r.Values).within(kindNumeric|kindMissing) && (r.name == "mean" || r.name == "median"):
 		return fromObjects(r.Values, numpy.Float64).Expr
 	case !isNumeric(d) || d == numpy.Float32:
@@ -100,6 +102,9 @@ func sumDtype(d Dtype) numpy.Dtype {
 }
 
 func (r reduction) sum() vm.Value {
+	if isTemporal(r.dtype()) {
+		return r.ofTimes()
+	}
 	switch d := r.dtype(); {
 	case d == numpy.Bool || isInteger(d):
 		return numpy.Box(sumDtype(d), fold(r.t, r.rows(), engine.IntSum(r.Values.Expr)))
@@ -139,6 +144,9 @@ func (r reduction) prod() vm.Value {
 const castBlock = 8192
 
 func (r reduction) mean() vm.Value {
+	if isTemporal(r.dtype()) {
+		return r.ofTimes()
+	}
 	var sum engine.Sum
 	switch d := r.dtype(); {
 	case d == numpy.Bool:
@@ -162,6 +170,9 @@ func (r reduction) mean() vm.Value {
 }
 
 func (r reduction) median() vm.Value {
+	if isTemporal(r.dtype()) {
+		return r.ofTimes()
+	}
 	values := r.withValues(floats(r.numbers()))
 	result := callNumpy(r.t, "nanmedian", values.ToArray(r.t))
 	if r.empty() {
@@ -187,6 +198,9 @@ func (r reduction) power(e *engine.Expr, n float64) float64 {
 }
 
 func (r reduction) spread() vm.Value {
+	if isTemporal(r.dtype()) {
+		return r.ofTimes()
+	}
 	d, n := r.deviations()
 	if r.empty() && r.name != "sem" {
 		return nan
@@ -227,7 +241,7 @@ func (r reduction) extreme() vm.Value {
 	}
 	results, err := r.rows().Reduce(aggregates...)
 	switch r.t.Check(err); {
-	case results[0].Null && r.empty():
+	case results[0].Null && r.empty() && !isTemporal(r.dtype()):
 		return nan
 	case len(results) > 1 && results[0].Float == 0 && results[1].Bool:
 		r.t.Abstain("whether the %s is 0.0 or -0.0 depends on the processor", r.name)
@@ -247,6 +261,9 @@ func updateZeros(states engine.States[[2]bool], args []column.Vector) {
 func writeBothZeros(seen *[2]bool, w *column.Writer) { w.Bool(seen[0] && seen[1]) }
 
 func extremeOf(t *vm.Thread, rows *engine.Rows, c *Column, greatest bool) *engine.Aggregate {
+	if d, ok := c.Dtype().(*category); ok && !d.ordered {
+		t.RaiseInexact(vm.TypeError, "Categorical is not ordered for this operation")
+	}
 	switch key := c.sortKey(t, rows); {
 	case key != c.Expr:
 		return atExtreme(key, c.Expr, greatest)
@@ -290,7 +307,7 @@ func truths(t *vm.Thread, rows *engine.Rows, c *Column, missing bool) *engine.Ex
 }
 
 func (r reduction) truth() vm.Value {
-	if r.dtype() == Str {
+	if numpyDtype(r.dtype()) == 0 {
 		r.unsupported()
 	}
 	if r.name == "any" {

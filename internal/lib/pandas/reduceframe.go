@@ -58,7 +58,9 @@ func reduceFrame(c call, f *DataFrame, r reducer) vm.Value {
 		case "idxmin", "idxmax":
 			own = f.Index.level(t).Dtype()
 		default:
-			if !isNumeric(from) {
+			if isCategory(from) {
+				t.Abstain("%s of a frame is not supported on dtype category", r.name)
+			} else if !isNumeric(from) {
 				own = from
 			} else {
 				values[i] = numpy.Box(numpyDtype(own), filledWith(t, own, v))

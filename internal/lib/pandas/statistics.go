@@ -80,6 +80,9 @@ func (c call) fractions(name string, fallback vm.Value) (qs []vm.Value, several 
 }
 
 func quantiles(t *vm.Thread, s *Series, qs []vm.Value) []vm.Value {
+	if isTemporal(s.Values.Dtype()) {
+		return quantilesOfTimes(t, s, qs)
+	}
 	if d := s.Values.Dtype(); d != numpy.Int64 && d != numpy.Float64 {
 		reductionOf(t, s, "quantile").unsupported()
 	}
@@ -143,10 +146,15 @@ func describeColumn(c call, s *Series) description {
 	qs, names := c.percentiles()
 	if d := s.Values.Dtype(); isNumber(d) {
 		return description{names, describeNumbers(t, s, qs), numpy.Float64}
-	} else if d != Str && numpyDtype(d) == 0 {
+	} else if isTemporal(d) && !inFamily(d, periods) {
+		return describeTimes(t, s, qs, names)
+	} else if d != Str && numpyDtype(d) == 0 && !isCategory(d) {
 		t.Abstain("describe is not supported on dtype %s", d)
 	}
 	counts := valueCounts(t, s, true).sortedByValue(t, false)
+	if isCategory(s.Values.Dtype()) {
+		counts = onRows(counts, counts.Index.filter(engine.Compare(engine.Greater, counts.Values.Expr, intLiteral(t, 0)))).(*Series)
+	}
 	values := []vm.Value{reductionOf(t, s, "count").count(), vm.Int(count(t, counts.rows())), nan, nan}
 	if top := firstRow(t, counts.rows(), counts.Index.Levels[0], counts.Values); top != nil {
 		values[2], values[3] = box(t, s.Values.Dtype(), top[0]), numpy.NewInt64(top[1].Int)
@@ -162,7 +170,7 @@ func describe(c call, x table) vm.Value {
 	if f, ok := x.(*DataFrame); ok {
 		switch {
 		case c.arg("include") == nil && c.arg("exclude") == nil:
-			if numbers := f.pickDtypes(t, isNumber); len(numbers.Columns) > 0 {
+			if numbers := f.pickDtypes(t, func(d Dtype) bool { return isNumber(d) || inFamily(d, datetimes) || inFamily(d, timedeltas) }); len(numbers.Columns) > 0 {
 				f = numbers
 			}
 		case c.arg("include") != vm.Str("all") || c.arg("exclude") != nil:
@@ -195,6 +203,9 @@ func describe(c call, x table) vm.Value {
 
 // measures converts a column for corr and cov, raising as pandas does for text.
 func measures(t *vm.Thread, rows *engine.Rows, c *Column) *Column {
+	if isTemporal(c.Dtype()) {
+		t.AbstainHint("pass numeric_only=True", "corr and cov are not supported on dtype %s", c.Dtype())
+	}
 	return astype(t, rows, c, numpy.Float64)
 }
 

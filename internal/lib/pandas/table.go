@@ -75,6 +75,8 @@ func (ix *Index) Type() *vm.Type {
 	switch {
 	case ix.multi():
 		return multiIndexType
+	case ix.typedClass() != nil:
+		return ix.typedClass()
 	case ix.span != nil:
 		return maybeRangeType
 	}

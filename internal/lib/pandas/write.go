@@ -80,6 +80,7 @@ func toCSV(c call, x table) vm.Value {
 		slices.ContainsFunc(f.Labels.Values, func(v vm.Value) bool { return v.Type() != vm.StrType && v.Type() != vm.IntType }) {
 		t.Abstain("to_csv is not supported on these columns")
 	}
+	columns = mapped(columns, func(c *Column) *Column { return c.forCSV(t, f) })
 	return c.written(func(w output) {
 		field := func(i int, text string) {
 			if i > 0 {
@@ -172,7 +173,7 @@ func (w *jsonWriter) key(label vm.Value) {
 	text := vm.ToStr(w.t, label)
 	if label.Type() == vm.BoolType {
 		text = strings.ToLower(text)
-	} else if isMissing(label) || !isScalar(label) && !isTuple(label) {
+	} else if _, isTime := tickOf(label); isTime || isMissing(label) || !isScalar(label) && !isTuple(label) {
 		w.t.Abstain("to_json is not supported with the label %s", text)
 	}
 	w.value(vm.Str(text))

@@ -26,6 +26,20 @@ func (o Options) categoryList(c *Categories) []string {
 	return slices.Concat(o.quoted(d, cells[:half]), []string{"..."}, o.quoted(d, cells[len(cells)-half:]))
 }
 
+// CategoricalDtypeRepr returns the repr of a categorical dtype with few categories.
+func (o Options) CategoricalDtypeRepr(c *Categories) (string, error) {
+	return guarded(func() string {
+		if c.Len > maxCategories {
+			refuse("a dtype of more than %d categories", maxCategories)
+		}
+		list := strings.Join(o.literals(c.Values), ", ")
+		if width(list) > o.summaryWidth()-len("CategoricalDtype") {
+			refuse("a dtype whose categories take several lines")
+		}
+		return fmt.Sprintf("CategoricalDtype(categories=[%s], ordered=%s, categories_dtype=%s)", list, OfBool(c.Ordered).str(), c.Values.Dtype.Name)
+	})
+}
+
 func (o Options) categoriesFooter(c *Categories) string {
 	header := fmt.Sprintf("Categories (%d, %s): ", c.Len, c.Values.Dtype.Name)
 	separator := ", "

@@ -35,10 +35,8 @@ func (f cellFormat) column(c Column) []string {
 		return mapped(c.Cells, func(cell Cell) string { return f.signed(cell.str()) })
 	case Float:
 		return f.floats(c)
-	case Datetime:
-		return datetimes(c)
-	case Timedelta:
-		return timedeltas(c)
+	case Datetime, Timedelta:
+		return instants(c)
 	case Category:
 		return f.column(decoded(c))
 	default:

@@ -129,7 +129,7 @@ func boxed(c Column) []Cell {
 	switch {
 	case len(c.Cells) == 0:
 	case c.Dtype.Kind == Datetime:
-		texts := instants(c, func(i instant) string { return i.datetime(false, i.ownDecimals()) })
+		texts := instantsAt(c, Alone)
 		return mapped(texts, func(s string) Cell { return Cell{Kind: OtherCell, Text: s} })
 	case c.Dtype.Kind == Timedelta || c.Dtype.Name == "float32":
 		refuse("a list of %s labels", c.Dtype.Name)

@@ -40,11 +40,34 @@ func (o Options) IndexRepr(n int64, fetch func(Window) Index) (string, error) {
 
 // StringArrayRepr returns the repr of the array of dtype str that unique() and .values give.
 func (o Options) StringArrayRepr(n int64, fetch func(Window) Column) (string, error) {
+	return o.ArrayRepr("ArrowStringArray", "str", n, fetch)
+}
+
+// ArrayRepr returns the repr of an extension array, whose cells show as quoted text.
+func (o Options) ArrayRepr(class, dtype string, n int64, fetch func(Window) Column) (string, error) {
 	return guarded(func() string {
 		rows := o.summaryWindow(n)
 		s := summary{width: o.summaryWidth(), rows: rows, items: mapped(fetch(rows).Cells, o.literal)}
 		s.justify()
-		return fmt.Sprintf("<ArrowStringArray>\n%s\nLength: %d, dtype: str", strings.TrimRight(s.text(), ", \n"), n)
+		return fmt.Sprintf("<%s>\n%s\nLength: %d, dtype: %s", class, strings.TrimRight(s.text(), ", \n"), n, dtype)
+	})
+}
+
+// TypedIndexRepr returns the repr of a DatetimeIndex or the like, whose labels come as
+// the cells that show them. Last holds the attributes that follow the length.
+func (o Options) TypedIndexRepr(class, dtype string, name Cell, last string, n int64, fetch func(Window) Column) (string, error) {
+	return guarded(func() string {
+		rows := o.summaryWindow(n)
+		s := summary{width: o.summaryWidth(), indent: len(class) + 1, rows: rows, items: mapped(fetch(rows).Cells, o.literal)}
+		s.justify()
+		text := class + "(" + s.text() + "dtype='" + dtype + "'"
+		if name.Kind != NoneCell {
+			text += ", name=" + o.literal(name)
+		}
+		if rows.Tail > 0 {
+			text += fmt.Sprint(", length=", n)
+		}
+		return text + last + ")"
 	})
 }
 
@@ -73,7 +96,7 @@ func (o Options) literals(c Column) []string {
 	if c.Dtype.Kind == Category {
 		c = decoded(c)
 	}
-	if k := c.Dtype.Kind; k == Datetime || k == Timedelta || k == Period || k == Interval || c.Dtype.Name == "float32" {
+	if k := c.Dtype.Kind; k == Datetime || k == Timedelta || k == Period || c.Dtype.Name == "float32" {
 		refuse("an index of dtype %s", c.Dtype.Name)
 	}
 	return mapped(c.Cells, o.literal)
