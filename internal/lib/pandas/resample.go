@@ -134,9 +134,9 @@ func (f frequency) binned(t *vm.Thread, rows *engine.Rows, times *Column, name v
 func (m *members) resampling() {
 	m.function("date_range", "start=, end=, periods=, freq=", IndexType, dateRange)
 	var constructor []vm.Member
-		add(&constructor, "DatetimeIndex", "data", datetimeIndexType, func(c call, _ vm.Value) vm.Value {
-			s := sequence(c.t, c.arg("data"))
-			return asIndex(c.t, s.withValues(dateOptions{format: timetext.Mixed}.convert(c.t, s.rows(), s.Values)))
-		})
-		m.class(datetimeIndexType, &constructor[0], nil)
+	add(&constructor, "DatetimeIndex", "data", datetimeIndexType, func(c call, _ vm.Value) vm.Value {
+		s := sequence(c.t, c.arg("data"))
+		return asIndex(c.t, s.withValues(dateOptions{format: timetext.Mixed}.convert(c.t, s.rows(), s.Values)))
+	})
+	m.class(datetimeIndexType, &constructor[0], nil)
 }
