@@ -80,6 +80,17 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		Window: 256 * mem.KiB, Threads: min(runtime.GOMAXPROCS(0), 4), State: 3 * mem.MiB, Output: least.Output,
 		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*len(program.Source)),
 	}
+	var objects mem.Bytes
+	for _, relation := range c.relations {
+		for _, scan := range program.Scans {
+			if scan.Relation == relation.Name() {
+				objects = max(objects, relation.Bound(scan, config).Objects)
+			}
+		}
+	}
+	if config.Heap += objects; objects > 0 && c.price(program, config).Bound > limit {
+		config.Heap -= objects
+	}
 	for {
 		record := c.price(program, config)
 		switch {

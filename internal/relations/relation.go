@@ -69,4 +69,6 @@ type Footprint struct {
 	Windows mem.Bytes
 	// Heap is what library buffers, such as a decompressor's, add to the heap.
 	Heap mem.Bytes
+	// Objects is heap capacity to add to a first attempt, for a program that takes the input row by row.
+	Objects mem.Bytes
 }

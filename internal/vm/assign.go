@@ -166,7 +166,7 @@ func (c *compiler) augmented(n *syntax.AugAssign) statement {
 	return func(f *frame) flow {
 		x, key := object(f), index(f)
 		t.pos = pos
-		if d, ok := x.(*Dict); ok {
+		if d := entriesOf(x); d != nil {
 			// Counting in a dict is common enough to look the key up only once.
 			if e, changes := d.find(t, Hash(t, key), key), d.changes; e != nil {
 				if v := update(f, e.value); d.changes == changes {

@@ -61,6 +61,7 @@ func (c *compiler) call(n *syntax.Call) expression {
 		site.plain, site.isPlain = c.arguments(n), len(n.Keywords) == 0
 		site.args = func(f *frame) []Value { return evaluate(f, site.plain) }
 	}
+	c.noteSplit(n)
 	method, ok := n.Func.(*syntax.Attribute)
 	if !ok || c.super(method) != nil {
 		callee := c.expr(n.Func)

@@ -1,6 +1,8 @@
 package vm
 
 import (
+"cmp"
+
 	"github.com/skilleffect/skilleffect/internal/syntax"
 )
 
@@ -8,6 +10,7 @@ import (
 type clause struct {
 	pos      syntax.Pos
 	iterable expression
+	variable *syntax.Symbol
 	advance  func(*frame, Iterator) bool
 	tests    condition
 }
@@ -36,7 +39,7 @@ func (c *compiler) comprehension(scope *syntax.Scope, name string, nodes []*synt
 			if i > 0 {
 				clauses[i].iterable = c.expr(node.Iter)
 			}
-			clauses[i].pos = node.Iter.Position()
+			clauses[i].pos, clauses[i].variable = node.Iter.Position(), symbolOf(node.Target)
 			clauses[i].advance = c.advance(node.Target, clauses[i].pos)
 			if len(node.Ifs) > 0 {
 				clauses[i].tests = c.conds(node.Ifs, false)
@@ -66,7 +69,7 @@ func (l *loop) open(t *Thread, source Value) {
 		l.shuffled = true
 		l.iterators = append(l.iterators, IterUnordered(t, source))
 	} else {
-		l.iterators = append(l.iterators, Iter(t, source))
+		l.iterators = append(l.iterators, t.iterFor(source, l.clauses[len(l.iterators)].variable))
 	}
 }
 
@@ -97,7 +100,11 @@ func (l *loop) next(t *Thread) bool {
 
 // run calls add for each element, and reports whether their order may differ from CPython's.
 func (c *comprehension) run(t *Thread, outer *frame, anyOrder bool, add func(*frame)) (shuffled bool) {
-	l, depth := c.begin(t, outer, anyOrder), t.unorderedDepth
+	return c.begin(t, outer, anyOrder).run(t, add)
+}
+
+func (l *loop) run(t *Thread, add func(*frame)) (shuffled bool) {
+	depth := t.unorderedDepth
 	for l.next(t) {
 		add(l.frame)
 	}
@@ -109,9 +116,13 @@ func (c *comprehension) run(t *Thread, outer *frame, anyOrder bool, add func(*fr
 func (c *compiler) listComp(n *syntax.ListComp, anyOrder bool) expression {
 	var element expression
 	t, clauses := c.t, c.comprehension(n.Scope, "<listcomp>", n.Generators, func() { element = c.expr(n.Elt) })
+	fills := fillingComprehension(n)
 	return func(f *frame) Value {
-		list := new(List)
-		if clauses.run(t, f, anyOrder, func(inner *frame) { list.Append(t, element(inner)) }) {
+		list, l := new(List), clauses.begin(t, f, anyOrder)
+		if fills != nil {
+			list = cmp.Or(fills.view(t, l.frame, l.iterators[0]), list)
+		}
+		if l.run(t, func(inner *frame) { list.Append(t, element(inner)) }) {
 			return shuffledList{list}
 		}
 		return list

@@ -317,3 +317,17 @@ func (it *dictIterator) advance(t *Thread) *entry {
 	it.dict = nil
 	return nil
 }
+
+// Defaulting is a dict's subclass whose indexing differs from a dict's only for a missing key.
+type Defaulting interface{ Entries() *Dict }
+
+// entriesOf returns the dict that holds v[key] for each key it has, or nil.
+func entriesOf(v Value) *Dict {
+	switch v := v.(type) {
+	case *Dict:
+		return v
+	case Defaulting:
+		return v.Entries()
+	}
+	return nil
+}

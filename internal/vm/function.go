@@ -175,7 +175,18 @@ func (c *compiler) function(scope *syntax.Scope, name string, args *syntax.Argum
 }
 
 func (c *compiler) lambda(n *syntax.Lambda) expression {
-	return c.function(n.Scope, "<lambda>", n.Args, func() statement { return c.returning(n.Body) })
+	return c.function(n.Scope, "<lambda>", n.Args, func() statement {
+		tuple, ok := n.Body.(*syntax.Tuple)
+		if !ok || slices.ContainsFunc(tuple.Elts, isStarred) {
+			return c.returning(n.Body)
+		}
+		parts := c.exprs(tuple.Elts)
+		c.code.parts = parts
+		return func(f *frame) flow {
+			f.result = Tuple(evaluate(f, parts))
+			return flowReturn
+		}
+	})
 }
 
 func (c *compiler) def(n *syntax.FunctionDef) statement {

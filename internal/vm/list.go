@@ -1,6 +1,7 @@
 package vm
 
 import (
+"cmp"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -21,6 +22,8 @@ type List struct {
 type extent struct {
 	spool    *spool
 	from, to int
+	// open says that to is the end of a source, which may not have been reached.
+	open bool
 	// order, in place of a spool, is a sort that has not been carried out.
 	order *ordering
 	// limit is how many items wait to be packed, and pressure the last one that was answered.
@@ -36,9 +39,12 @@ func NewList(items ...Value) *List { return &List{items: items} }
 // ListOf is list(iterable), which stays bounded.
 func ListOf(t *Thread, iterable Value) *List {
 	if source, ok := iterable.(*List); ok {
-		return source.slice(t, 0, 1, source.Len())
+		return source.copy(t)
 	}
 	l := new(List)
+	if viewer, ok := iterable.(Viewer); ok {
+		l = cmp.Or(viewer.View(t), l)
+	}
 	l.Extend(t, iterable)
 	return l
 }
@@ -48,7 +54,7 @@ func (l *List) Len() int {
 	if l.far == nil {
 		return len(l.items)
 	}
-	return l.far.to - l.far.from + len(l.items)
+	return l.far.stored() + len(l.items)
 }
 
 // IsView reports whether the list is too large to be in memory, so that Items is best avoided.
@@ -60,8 +66,8 @@ func (l *List) At(t *Thread, i int) Value {
 	switch {
 	case far == nil:
 		return l.items[i]
-	case i >= far.to-far.from:
-		return l.items[i-(far.to-far.from)]
+	case (!far.open || i >= far.spool.sourced) && i >= far.stored():
+		return l.items[i-far.stored()]
 	case far.order != nil:
 		if v := far.order.at(t, i); v != nil {
 			return v
@@ -140,7 +146,7 @@ func (l *List) spill(t *Thread) {
 	if l.settle(t); l.far == nil {
 		return
 	}
-	if l.far.to != l.far.spool.count {
+	if l.far.stored(); l.far.to != l.far.spool.count {
 		own := &List{far: &extent{spool: t.newSpool(), limit: 2}}
 		own.Extend(t, Iter(t, l))
 		l.items, l.far = own.items, own.far
@@ -246,6 +252,14 @@ func (l *List) slice(t *Thread, start, step, count int) *List {
 	return part
 }
 
+func (l *List) copy(t *Thread) *List {
+	if far := l.far; far != nil && far.open {
+		far.spool.sliced = true
+		return &List{far: &extent{spool: far.spool, open: true, limit: far.limit}, items: slices.Clone(l.items)}
+	}
+	return l.slice(t, 0, 1, l.Len())
+}
+
 func (l *List) setSlice(t *Thread, s *Slice, value Value) {
 	if IsCore(value) && !IsIterable(value) {
 		t.RaiseInexact(TypeError, "can only assign an iterable")
@@ -290,13 +304,15 @@ func (*listIterator) Type() *Type { return IteratorType }
 
 func (it *listIterator) Next(t *Thread) Value {
 	l := it.list
-	if l == nil || it.next >= l.Len() {
+	if l != nil && l.far == nil && it.next < len(l.items) {
+		it.next++
+		return l.items[it.next-1]
+	}
+	if l == nil || !l.has(it.next) {
 		it.list = nil
 		return nil
 	}
-	if it.next++; l.far == nil {
-		return l.items[it.next-1]
-	}
+	it.next++
 	return l.At(t, it.next-1)
 }
 

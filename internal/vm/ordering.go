@@ -81,47 +81,64 @@ func (l *leaders) trim() {
 }
 
 // SortedView is sorted(l, key=key, reverse=reverse), or nil if l is better sorted in memory. Key may be nil.
-func (l *List) SortedView(t *Thread, key func(Value) Value, reverse bool) *List {
+func (l *List) SortedView(t *Thread, key Value, reverse bool) *List {
 	if l.settle(t); l.far == nil {
 		return nil
 	}
-	n, site := l.Len(), t.pos
-	o := &ordering{t: t, source: l.slice(t, 0, 1, n), site: site, reverse: reverse}
+	o := &ordering{t: t, source: l.copy(t), site: t.pos, reverse: reverse}
 	if o.source.far == nil {
 		return nil
 	}
-	keys, first := t.Engine().NewBuilder(column.String), leaders{limit: topItems, reverse: reverse}
-	defer keys.Discard()
+	var keys *engine.Builder
+	if !t.isTopOnly(o.site) || t.Learned(wholeOrder(o.site)) != nil {
+		keys = t.Engine().NewBuilder(column.String)
+		defer keys.Discard()
+	}
 	var e keyEncoder
 	var kinds []byte
-	blamed := l.far.spool
-	for i := range n {
-		v := o.source.At(t, i)
-		if t.Tick(); key != nil {
-			v = key(v)
-		}
+	encode, first, blamed, n := e.encoding(t, key), leaders{limit: topItems, reverse: reverse}, l.far.spool, 0
+	var variable *syntax.Symbol
+	if fn, ok := key.(*Function); ok && fn.code.params.takesExactly(1) {
+		variable = fn.code.scope.Locals[0]
+	}
+	elements := t.iterFor(o.source, variable)
+	for v := elements.Next(t); v != nil; v, n = elements.Next(t), n+1 {
 		e.data, e.kinds = e.data[:0], e.kinds[:0]
-		if !e.encode(v, 0) {
+		if t.Tick(); !encode(v) {
 			blamed.giveUp()
 		}
-		if i == 0 {
-			kinds, o.mixed = bytes.Clone(e.kinds), v == None
+		if n == 0 {
+			kinds, o.mixed = bytes.Clone(e.kinds), e.kinds[0] == keyNone
 		}
 		o.mixed = o.mixed || !bytes.Equal(kinds, e.kinds)
-		keys.Append(column.OfText(unsafe.String(&e.data[0], len(e.data))))
-		first.offer(e.data, i)
+		if first.offer(e.data, n); keys != nil {
+			keys.Append(column.OfText(unsafe.String(&e.data[0], len(e.data))))
+		}
 	}
-	t.pos = site
+	t.pos = o.site
 	first.trim()
-	var err error
-	o.top, o.rows = first.kept, t.Engine().Range(int64(n))
-	o.keys, err = o.rows.Attach(keys)
-	t.Check(err)
+	if o.top = first.kept; keys != nil {
+		var err error
+		o.rows = t.Engine().Range(int64(n))
+		o.keys, err = o.rows.Attach(keys)
+		t.Check(err)
+	}
 	if o.mixed {
 		o.mustBeComparable(t)
 	}
 	o.witness(t, first.limit)
 	return &List{far: &extent{order: o, to: n}}
+}
+
+// wholeOrder is the key under which a run learns that a sort is read past its first elements.
+type wholeOrder syntax.Pos
+
+// mustHaveKeys restarts the program if the sort was wrongly taken for a top-k.
+func (o *ordering) mustHaveKeys() {
+	if o.keys == nil {
+		o.t.Learn(wholeOrder(o.site), true)
+		o.t.Restart()
+	}
 }
 
 func (o *ordering) sorted() *engine.Rows {
@@ -131,6 +148,7 @@ func (o *ordering) sorted() *engine.Rows {
 // mustBeComparable raises if CPython would. A sort that ends has linked all neighbours by
 // comparisons that succeeded, so it raises just when two of those cannot be compared.
 func (o *ordering) mustBeComparable(t *Thread) {
+	o.mustHaveKeys()
 	var previous []byte
 	fine := true
 	t.Check(o.sorted().Scan([]*engine.Expr{o.keys}, func(b *column.Batch) error {
@@ -193,6 +211,7 @@ func (l *List) settle(t *Thread) {
 		return
 	}
 	o, s := l.far.order, t.newSpool()
+	o.mustHaveKeys()
 	if s.site = o.site; o.source.far != nil {
 		s.site = o.source.far.spool.site
 	}
@@ -233,4 +252,49 @@ func (l *List) settle(t *Thread) {
 	}
 	p.release()
 	l.far = &extent{spool: s, to: s.count}
+}
+
+func (t *Thread) isTopOnly(site syntax.Pos) bool {
+	if t.views.topOnly == nil && t.module != nil {
+		t.views.topOnly = topOnly(t.module)
+	}
+	return t.views.topOnly[site]
+}
+
+// topOnly guesses which sorts of a program are a top-k, so that their keys need not be kept:
+// those whose list is then only measured, indexed from the front or cut at the front.
+func topOnly(module *syntax.Module) map[syntax.Pos]bool {
+	sites, lists, whole := map[syntax.Pos]bool{}, map[syntax.Pos]*syntax.Symbol{}, map[*syntax.Symbol]syntax.Pos{}
+	harmless := map[syntax.Expr]bool{}
+	for _, statement := range module.Body {
+		syntax.Walk(statement, func(node syntax.Node) bool {
+			switch n := node.(type) {
+			case *syntax.Subscript:
+				part, sliced := n.Slice.(*syntax.Slice)
+				_, literal := n.Slice.(*syntax.Constant)
+				harmless[n.Value] = literal || sliced && part.Lower == nil && part.Upper != nil && part.Step == nil
+			case *syntax.Assign:
+				if name, ok := n.Targets[0].(*syntax.Name); ok {
+					lists[n.Value.Position()], harmless[name] = name.Sym, true
+				}
+			case *syntax.Call:
+				if method, ok := n.Func.(*syntax.Attribute); ok && method.Attr == "sort" && isName(method.Value) {
+					lists[method.AttrPos] = method.Value.(*syntax.Name).Sym
+				} else if isBuiltin(n.Func, "len") && len(n.Args) == 1 {
+					harmless[n.Args[0]] = true
+				} else if harmless[n] {
+					sites[n.Pos] = true
+				}
+			case *syntax.Name:
+				if !harmless[n] {
+					whole[n.Sym] = n.Pos
+				}
+			}
+			return true
+		})
+	}
+	for site, list := range lists {
+		sites[site] = sites[site] || whole[list].Line <= site.Line
+	}
+	return sites
 }

@@ -62,6 +62,7 @@ func (t *Thread) runProgram() {
 		t.stop(job.Rejected, job.Diagnostic{Code: code, Cause: bad.Msg})
 	}
 	t.Check(err)
+	t.module = module
 	t.globals = make([]Value, len(module.Scope.Locals))
 	for _, symbol := range module.Scope.Locals {
 		if symbol.Name == "__name__" {
@@ -171,6 +172,8 @@ type code struct {
 	lazy bool
 
 	body   statement
+	// parts are the elements of the tuple that a lambda returns.
+	parts []expression
 	params *parameters
 }
 

@@ -1,5 +1,7 @@
 package vm
 
+import "slices"
+
 // Record is the undecoded form of a dict with string keys, such as a line of JSON
 // that is known to be valid. A program that reads a few fields pays for no others.
 type Record interface {
@@ -49,4 +51,46 @@ func (d *Dict) field(t *Thread, key *FieldKey, hash uint64, boxed Value) Value {
 		return e.value
 	}
 	return nil
+}
+
+// Model makes dicts that have the same keys, which it hashes once.
+type Model struct {
+	dict *Dict
+	// places has the entry of each key. A key that repeats keeps its first place and its last value.
+	places []int
+}
+
+// NewModel returns the model of the keys, and raises if one cannot be hashed.
+func NewModel(t *Thread, keys []Value) *Model {
+	m := &Model{dict: NewDict(len(keys))}
+	for _, key := range keys {
+		place, known := m.dict.Get(t, key).(Int)
+		if !known {
+			place = Int(m.dict.size)
+			m.dict.Set(t, key, place)
+		}
+		m.places = append(m.places, int(place))
+	}
+	return m
+}
+
+// Place returns the last position of a key among those of the model, or -1.
+func (m *Model) Place(t *Thread, key Value) int {
+	if place, ok := m.dict.Get(t, key).(Int); ok {
+		for i, other := range slices.Backward(m.places) {
+			if other == int(place) {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// Dict returns a dict with value(i) under the i-th key.
+func (m *Model) Dict(t *Thread, value func(i int) Value) *Dict {
+	d := m.dict.Copy(t)
+	for i, place := range m.places {
+		d.entries[place].value = value(i)
+	}
+	return d
 }

@@ -100,6 +100,9 @@ func (t *Thread) uncaught(f func()) *Exception {
 // release frees what the thread holds, however it ended.
 func (t *Thread) release() {
 	t.coroutines.stopAll(t)
+	for _, final := range t.finals {
+final()
+}
 	t.closeEngine()
 	for _, file := range t.outputs {
 		_ = file.Close() // only a run that has already stopped leaves one open

@@ -22,7 +22,9 @@ func Truth(t *Thread, v Value) bool {
 		return v != 0
 	case Str:
 		return v != ""
-	case Bytes, Tuple, *List, *Dict, *DictView, *Set, Range:
+	case *List:
+return v.has(0)
+	case Bytes, Tuple, *Dict, *DictView, *Set, Range:
 		return Len(t, v) > 0
 	case Truther:
 		return v.Truth(t)

@@ -112,3 +112,25 @@ func comparableKeys(a, b []byte) bool {
 	}
 	return true
 }
+
+// encoding returns a function that encodes an element's key. A lambda's tuple is never made.
+func (e *keyEncoder) encoding(t *Thread, key Value) func(Value) bool {
+	call := KeyFunc(t, key)
+	if call == nil {
+		return func(v Value) bool { return e.encode(v, 0) }
+	}
+	fn, ok := key.(*Function)
+	if !ok || fn.code.parts == nil || !fn.code.params.takesExactly(1) || len(fn.code.scope.Locals) > 1 || fn.code.cells != nil || fn.code.scope.Generator {
+		return func(v Value) bool { return e.encode(call(v), 0) }
+	}
+	f, values := t.newFrame(fn.code, fn.frees), make([]Value, len(fn.code.parts))
+	return func(v Value) bool {
+		f.vars[0] = v
+		t.push(fn.code)
+		for i, part := range fn.code.parts {
+			values[i] = part(f)
+		}
+		t.pop()
+		return e.sequence(keyTuple, values, 0)
+	}
+}

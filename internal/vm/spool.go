@@ -34,6 +34,11 @@ type spool struct {
 	site  syntax.Pos
 	pages []page
 	count int
+	// source, if set, has the pages that have no size, and unfinished says that it may have more.
+	source Source
+	unfinished bool
+	// sourced is how many of the elements are the source's.
+	sourced int
 	// head holds the first elements as they are, since programs keep those at hand.
 	head []Value
 	// kept holds the values that cannot be packed.
@@ -64,6 +69,9 @@ type openPage struct {
 	spool        *spool
 	index, start int
 	data, ends   []byte
+	source Page
+	lender Lender
+	loan loan
 	values       []Value
 	visit        *visit
 	dirty        bool
@@ -78,6 +86,8 @@ type views struct {
 	unpacker Unpacker
 	tables   packTables
 	key      FieldKey
+	usedWhole map[variableKey]bool
+	topOnly, split map[syntax.Pos]bool
 	sorts    []job.TopKWitness
 	// pressed says that the heap is over half full, and pressure counts the times that was seen.
 	pressed  bool
@@ -197,6 +207,7 @@ func (s *spool) holding(i int) *openPage {
 	if o := s.recent; o == nil || uint(i-o.start) >= uint(len(o.values)) {
 		s.recent = s.open(sort.Search(len(s.pages), func(p int) bool { return s.pages[p].start > i }) - 1)
 	}
+	s.recent.recall()
 	return s.recent
 }
 
@@ -218,23 +229,43 @@ func (s *spool) open(index int) *openPage {
 		s.misses++
 	}
 	s.last = index
-	// A list keeps the page before this one, for a loop that looks back.
-	for _, o := range slices.Clone(v.open) {
-		if o.spool == s && o != s.recent || len(v.open) >= openPages {
-			o.close()
-		}
-	}
+	s.makeRoom()
 	end, size := s.count, int(s.pages[index].size)
 	if index+1 < len(s.pages) {
 		end = s.pages[index+1].start
 	}
+	o := s.opening(index, end-s.pages[index].start)
+	if size == 0 {
+		o.read(s.source.Page(index))
+		return o
+	}
 	t.Reserve(mem.Bytes(size))
-	data, start := slices.Grow(v.buffer[:0], size)[:size], s.pages[index].start
-	_, err := t.env.Scratch.ReadAt(data, s.pages[index].offset)
+	o.data, v.buffer = slices.Grow(v.buffer[:0], size)[:size], nil
+	_, err := t.env.Scratch.ReadAt(o.data, s.pages[index].offset)
 	t.Check(err)
-	o := &openPage{spool: s, index: index, start: start, data: data, ends: data[size-4*(end-start):], values: make([]Value, end-start)}
-	v.open, v.buffer = append(v.open, o), nil
+	o.ends = o.data[size-4*len(o.values):]
 	return o
+}
+
+// makeRoom closes pages before another opens. A list keeps one, for a loop that looks back.
+func (s *spool) makeRoom() {
+	v := &s.t.views
+	for _, o := range slices.Clone(v.open) {
+		if o.spool == s && o != s.recent || len(v.open) >= openPages || v.pressed && o.spool != s && o != o.spool.recent {
+			o.close()
+		}
+	}
+}
+
+func (s *spool) opening(index, count int) *openPage {
+	o := &openPage{spool: s, index: index, start: s.pages[index].start, values: make([]Value, count)}
+	s.t.views.open = append(s.t.views.open, o)
+	return o
+}
+
+func (o *openPage) read(source Page) {
+o.source = source
+o.lender, _ = source.(Lender)
 }
 
 // packed is the bytes of element i.
@@ -253,6 +284,14 @@ func (o *openPage) close() {
 	if s.recent == o {
 		s.recent = nil
 	}
+	if o.recall(); o.source != nil {
+		defer o.source.Close()
+		for i, value := range choose(o.dirty, o.values, nil) {
+			if value == nil {
+				o.values[i] = o.source.At(i)
+			}
+		}
+	}
 	if o.visit != nil {
 		o.visit.open, o.visit.writable = nil, false
 	}
@@ -267,7 +306,7 @@ func (o *openPage) close() {
 		}
 		s.write(p)
 	}
-	if cap(o.data) <= 2*pageWeight {
+	if o.data != nil && cap(o.data) <= 2*pageWeight {
 		v.buffer = o.data
 	}
 }

@@ -124,11 +124,12 @@ func (c *compiler) while(n *syntax.While) statement {
 
 func (c *compiler) forStmt(n *syntax.For) statement {
 	t, pos, iterable, advance := c.t, n.Iter.Position(), c.expr(n.Iter), c.advance(n.Target, n.Iter.Position())
-	body, orelse := c.block(n.Body), c.block(n.Orelse)
+	body, orelse, takeOver := c.block(n.Body), c.block(n.Orelse), c.fillingLoop(n)
 	return func(f *frame) flow {
 		v := iterable(f)
 		t.pos = pos
-		for it := Iter(t, v); advance(f, it); {
+		it := t.iterFor(v, symbolOf(n.Target))
+		for takeOver(f, it); advance(f, it); {
 			if ended, left := body(f).leaves(); left {
 				return ended
 			}

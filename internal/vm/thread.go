@@ -67,6 +67,7 @@ type Thread struct {
 	wroteDeep      bool
 	stackChecked   int
 
+	module *syntax.Module
 	slab       slab
 	globals    []Value
 	frames     []*frame
@@ -75,7 +76,7 @@ type Thread struct {
 	nextText   int
 	growing    strings.Builder
 	spare      []Value
-	words      [512]Value
+	words      [512]*shortText
 	views      views
 
 	stdout   *bufio.Writer
@@ -85,6 +86,7 @@ type Thread struct {
 	learned  map[any]any
 	locals   map[any]any
 	deferred []func()
+	finals []func()
 	scans    map[int]*job.ScanWitness
 	engine   *engine.Session
 }
@@ -203,6 +205,9 @@ func Local[T any](t *Thread, key any, create func() T) T {
 // Defer registers a validation or a flush. They run in order when the program ends,
 // normally or by an exception, and may raise, restart or stop. A stop skips them.
 func (t *Thread) Defer(f func()) { t.deferred = append(t.deferred, f) }
+
+// Finally registers what must stop or be closed when the run ends, however it ends, before the engine's memory goes.
+func (t *Thread) Finally(f func()) { t.finals = append(t.finals, f) }
 
 // FindScan returns the index in Program.Scans of the checked scan for a read, and abstains if there is none.
 func (t *Thread) FindScan(call, name string, options json.RawMessage) int {

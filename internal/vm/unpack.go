@@ -3,7 +3,6 @@ package vm
 import (
 	encoding "encoding/binary"
 	"math"
-	"strings"
 	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -17,6 +16,16 @@ type Unpacker struct {
 }
 
 func (o *openPage) unpack(i int) Value {
+	if o.source != nil {
+		v := o.source.At(i)
+		if d, ok := v.(*Dict); ok && d.record != nil {
+			d.Stamp = Stamp{o.visiting(), int32(i + 1)}
+		} else if object, ok := v.(stamped); ok {
+			(&Stamp{visit: o.visiting()}).Adopt(v)
+			object.stamp().element = int32(i + 1)
+		}
+		return v
+	}
 	t := o.spool.t
 	u := &t.views.unpacker
 	*u = Unpacker{t, o, o.packed(i)}
@@ -26,6 +35,13 @@ func (o *openPage) unpack(i int) Value {
 	}
 	u.page = nil
 	return v
+}
+
+func (o *openPage) visiting() *visit {
+	if o.visit == nil {
+		o.visit = o.spool.newVisit(o.index, o)
+	}
+	return o.visit
 }
 
 // Int reads a number.
@@ -85,11 +101,10 @@ func (u *Unpacker) Value() Value {
 	default:
 		v := u.object(tag)
 		if object, ok := v.(stamped); ok {
-			o := u.page
-			if o.visit == nil {
-				o.visit = o.spool.newVisit(o.index, o)
+			*object.stamp() = Stamp{visit: u.page.visiting()}
+			if d, ok := v.(*Dict); ok && tag == packedLoaded {
+				d.Adopt(d)
 			}
-			*object.stamp() = Stamp{visit: o.visit}
 		}
 		return v
 	}
@@ -126,20 +141,3 @@ func (u *Unpacker) object(tag byte) Value {
 	return o
 }
 
-const maxWord = 16
-
-// Word returns a copy of text, which may be a view of a buffer, as a Str. Short texts
-// that were met lately are shared, since the fields of a file repeat.
-func (t *Thread) Word(text string) Value {
-	if len(text) > maxWord || text == "" {
-		t.Reserve(mem.Bytes(len(text)))
-		return Str(strings.Clone(text))
-	}
-	n := len(text)
-	hash := uint(n) + uint(text[0])*7 + uint(text[n/2])*61 + uint(text[n-1])*521 + uint(text[max(n-2, 0)])*1543
-	slot := &t.words[hash%uint(len(t.words))]
-	if known, ok := (*slot).(Str); !ok || string(known) != text {
-		*slot = Str(strings.Clone(text))
-	}
-	return *slot
-}

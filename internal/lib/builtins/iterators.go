@@ -126,12 +126,36 @@ func mapValues(t *vm.Thread, a vm.Args) vm.Value {
 		})}
 	}
 	sources := Iterators(t, slices.Concat(a.At[1:], a.Rest))
+	if call := vm.KeyFunc(t, a.At[0]); len(sources) == 1 && call != nil {
+		return &mapped{iterator(func() vm.Value {
+			if v := sources[0].Next(t); v != nil {
+				return call(v)
+			}
+			return nil
+		}), a.At[0], sources[0]}
+	}
 	return iterator(func() vm.Value {
 		if row := across(t, sources); len(row) == len(sources) {
 			return vm.Call(t, a.At[0], row...)
 		}
 		return nil
 	})
+}
+
+// mapped is a map over one iterator.
+type mapped struct {
+	vm.Iterator
+	function vm.Value
+	source   vm.Iterator
+}
+
+// View implements vm.Viewer, for list(map(json.loads, f)).
+func (m *mapped) View(t *vm.Thread) *vm.List {
+	lines, parses := m.source.(vm.LineParser)
+	if parser, ok := m.function.(*vm.Builtin); ok && parses {
+		return lines.ParseLines(t, parser, false)
+	}
+	return nil
 }
 
 func filter(t *vm.Thread, a vm.Args) vm.Value {

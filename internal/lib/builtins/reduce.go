@@ -71,7 +71,7 @@ func SortedList(t *vm.Thread, iterable, key vm.Value, reverse bool) *vm.List {
 
 // sortOwned sorts a list that the program cannot reach, or leaves it as it was and raises.
 func sortOwned(t *vm.Thread, list *vm.List, key vm.Value, reverse bool) *vm.List {
-	if view := list.SortedView(t, vm.KeyFunc(t, key), reverse); view != nil {
+	if view := list.SortedView(t, key, reverse); view != nil {
 		return view
 	}
 	sortItems(t, list.Edit(t), key, reverse, false)

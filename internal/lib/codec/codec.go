@@ -61,6 +61,9 @@ func New(encoding, errors string) (*Codec, error) {
 	return c, nil
 }
 
+// Encoding is the canonical name.
+func (c *Codec) Encoding() string { return c.encoding }
+
 // Must is New inside the VM, where it abstains.
 func Must(t *vm.Thread, encoding, errors string) *Codec {
 	c, err := New(encoding, errors)

@@ -44,6 +44,8 @@ func items(d *vm.Dict) vm.Value { return &vm.DictView{Dict: d, Class: vm.DictIte
 func (*counter) Type() *vm.Type    { return counterType }
 func (c *counter) Plain() vm.Value { return &c.dict }
 
+func (c *counter) Entries() *vm.Dict { return &c.dict }
+
 func (c *counter) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 	if n := c.dict.Get(t, key); n != nil {
 		return n

@@ -14,6 +14,7 @@ var (
 type subDict struct{ dict vm.Dict }
 
 func (d *subDict) Plain() vm.Value { return &d.dict }
+func (d *subDict) Entries() *vm.Dict { return &d.dict }
 
 func (*subDict) Binary(t *vm.Thread, op vm.Op, _ vm.Value, _ bool) vm.Value {
 	return t.AbstainHint("convert it with dict(...)", "%s is not supported on this kind of dict", op)

@@ -8,29 +8,34 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	format "github.com/skilleffect/skilleffect/internal/formats/json"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-type sharedKey struct{}
+type decoderKey struct{}
 
-// shared outlives one document, because the records of a file are alike.
-type shared struct {
-	// words holds short strings that were met lately, keys above all.
-	words [512]vm.Value
+// Decoder outlives one document, because the records of a file are alike.
+type Decoder struct {
+	t *vm.Thread
 	// sizes holds the length of the last object at each depth.
-	sizes [4]int
+	sizes   [4]int
+	scanner format.Scanner
+	spans   [256]format.Span
 }
 
-const maxWord = 24
+// DecoderOf returns the thread's decoder.
+func DecoderOf(t *vm.Thread) *Decoder {
+	return vm.Local(t, decoderKey{}, func() *Decoder { return &Decoder{t: t} })
+}
 
 type decoder struct {
-	*shared
-	t         *vm.Thread
+	*Decoder
 	text      string
 	at, depth int
-	strict    bool
+	// small says that no array is to become a view.
+	strict, small bool
 
 	objectHook, pairsHook, floatHook, intHook vm.Value
 }
@@ -113,6 +118,9 @@ func (d *decoder) container() (v vm.Value) {
 		v = d.object()
 	} else {
 		list := new(vm.List)
+if d.small {
+list.Edit(d.t)
+}
 		for more := !d.take(']'); more; more = d.more(']') {
 			list.Append(d.t, d.value())
 		}
@@ -220,28 +228,12 @@ func (d *decoder) string() vm.Value {
 		switch c := text[end]; {
 		case c == '"':
 			d.at = end + 1
-			return d.word(text[start:end])
+			return d.t.Word(text[start:end])
 		case c == '\\' || c < ' ':
 			return d.escapedString()
 		}
 	}
 	return d.fail("Unterminated string starting at", d.at)
-}
-
-func (d *decoder) word(s string) vm.Value {
-	if len(s) > maxWord {
-		d.t.Reserve(mem.Bytes(len(s)))
-		return vm.Str(strings.Clone(s))
-	}
-	hash := uint(len(s))
-	for i := range len(s) {
-		hash = hash*31 + uint(s[i])
-	}
-	slot := &d.words[hash%uint(len(d.words))]
-	if known, ok := (*slot).(vm.Str); !ok || string(known) != s {
-		*slot = vm.Str(strings.Clone(s))
-	}
-	return *slot
 }
 
 func (d *decoder) escapedString() vm.Value {

@@ -2,6 +2,7 @@
 package json
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
@@ -24,6 +25,11 @@ func Vocabulary() vm.Vocabulary {
 			decodeError,
 			{Name: "loads", Params: "s" + reading, Effect: vm.Pure, Call: func(t *vm.Thread, a vm.Args) vm.Value { return load(t, a.At[0], a) }},
 			{Name: "load", Params: "fp" + reading, Call: func(t *vm.Thread, a vm.Args) vm.Value {
+				if file, ok := a.At[0].(Document); ok && !slices.ContainsFunc(a.At[1:], func(v vm.Value) bool { return v != nil }) {
+					if v := file.LoadJSON(t); v != nil {
+						return v
+					}
+				}
 				return load(t, vm.CallMethod(t, a.At[0], "read"), a)
 			}},
 			{Name: "dumps", Params: "obj" + writing, Returns: vm.StrType, Effect: vm.Pure, Call: func(t *vm.Thread, a vm.Args) vm.Value {
@@ -52,8 +58,8 @@ func optional(a vm.Args, i int) vm.Value {
 
 func load(t *vm.Thread, source vm.Value, a vm.Args) vm.Value {
 	d := decoder{
-		t: t, objectHook: optional(a, 1), floatHook: optional(a, 2), intHook: optional(a, 3), pairsHook: optional(a, 4),
-		strict: a.Bool(t, 5, true), shared: vm.Local(t, sharedKey{}, func() *shared { return new(shared) }),
+		objectHook: optional(a, 1), floatHook: optional(a, 2), intHook: optional(a, 3), pairsHook: optional(a, 4),
+		strict: a.Bool(t, 5, true), Decoder: DecoderOf(t),
 	}
 	switch source := vm.Plain(source).(type) {
 	case vm.Str:
@@ -72,7 +78,23 @@ func load(t *vm.Thread, source vm.Value, a vm.Args) vm.Value {
 		}
 		t.Raise(vm.TypeError, "the JSON object must be str, bytes or bytearray, not %s", source.Type().Name)
 	}
+	if len(d.text) <= int(lazyText) && !d.hooked() {
+		if v := d.Lazy(d.text); v != nil {
+			return v
+		}
+	}
 	return d.document()
+}
+
+func (d *decoder) hooked() bool {
+	return d.objectHook != nil || d.floatHook != nil || d.intHook != nil || d.pairsHook != nil
+}
+
+// Document is a file that can give its JSON value without being read whole. LoadJSON returns nil to decline.
+type Document interface{ LoadJSON(t *vm.Thread) vm.Value }
+
+// IsLoads reports whether a function is json.loads.
+func IsLoads(f *vm.Builtin) bool { return f.Module == "json" && f.Name == "loads" 
 }
 
 func hasSurrogate(data string) bool {

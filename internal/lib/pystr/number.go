@@ -52,7 +52,7 @@ func digit(b byte) bool { return '0' <= b && b <= '9' }
 
 // ParseFloat is float(s).
 func ParseFloat(s string) (float64, bool) {
-	if f, ok := shortDecimal(s); ok {
+	if _, f, _, ok := ShortNumber(s); ok {
 		return f, true
 	}
 	s = numeral(s)
@@ -69,32 +69,32 @@ func ParseFloat(s string) (float64, bool) {
 	return f, err == nil || errors.Is(err, strconv.ErrRange)
 }
 
-// shortDecimal reads up to 15 digits, for which one division rounds correctly.
-func shortDecimal(s string) (float64, bool) {
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// ShortNumber reads up to 15 digits, for which one division rounds correctly. N is the number if it has no point, and so is whole.
+func ShortNumber(s string) (n int64, f float64, whole, ok bool) {
 	s, negative := cutSign(s)
 	if s == "" || s == "." || len(s) > 15 {
-		return 0, false
+		return 0, 0, false, false
 	}
-	var mantissa int64
 	point := -1
 	for i := range len(s) {
 		switch {
 		case digit(s[i]):
-			mantissa = mantissa*10 + int64(s[i]-'0')
+			n = n*10 + int64(s[i]-'0')
 		case s[i] == '.' && point < 0:
 			point = i
 		default:
-			return 0, false
+			return 0, 0, false, false
 		}
 	}
-	f := float64(mantissa)
-	if point >= 0 {
-		f /= math.Pow10(len(s) - point - 1)
+	if f = float64(n); point >= 0 {
+		f /= powersOfTen[len(s)-point-1]
 	}
 	if negative {
-		f = -f
+		n, f = -n, -f
 	}
-	return f, true
+	return n, f, point < 0, true
 }
 
 // ParseInt is int(s, base) for a base of 0 or 2 to 36. The big result is nil if

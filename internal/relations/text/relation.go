@@ -16,6 +16,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/codec"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations"
+"github.com/skilleffect/skilleffect/internal/relations/records"
 )
 
 // The calls that the relation claims.
@@ -32,6 +33,8 @@ const (
 	window = 64 << 10
 	// chunk is how much CPython decodes at a time.
 	chunk = 8192
+	// rowObjects is room for the tallies of a loop over a large file, and to collect its garbage less often.
+	rowObjects = 4 * mem.MiB
 	// inflater covers the history and the tables of a gzip reader.
 	inflater = 96 * mem.KiB
 )
@@ -85,7 +88,11 @@ func (Relation) Bound(scan ir.Scan, _ ir.Config) relations.Footprint {
 	if json.Unmarshal(scan.Facts, &f) != nil {
 		return relations.Footprint{Heap: mem.Unbounded}
 	}
-	return relations.Footprint{Heap: buffers(f.Size, scan.Call == gzipOpen)}
+	footprint := relations.Footprint{Heap: buffers(f.Size, scan.Call == gzipOpen), Objects: min(mem.Bytes(f.Size), rowObjects)}
+	if scan.Call != gzipOpen {
+		footprint.Windows = records.Windows(f.Size)
+	}
+	return footprint
 }
 
 // buffers is what one open file holds: its window, and a chunk as bytes, as text
@@ -129,5 +136,5 @@ func (Relation) Verify(scan ir.Scan, w job.ScanWitness, _ bool) error {
 	case w.Rows < 0 || w.Rows > delivered:
 		return fmt.Errorf("%d lines came from %d bytes", w.Rows, delivered)
 	}
-	return nil
+	return records.Verify(w)
 }

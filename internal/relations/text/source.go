@@ -34,10 +34,14 @@ func (p *pass) Read(buffer []byte) (int, error) {
 	}
 	p.offset += int64(len(buffer))
 	p.witness.Counts[fetchedCount] += int64(len(buffer))
+	p.reach()
+	return len(buffer), nil
+}
+
+func (p *pass) reach() {
 	if len(p.witness.Ranges) == 0 || p.witness.Ranges[0][1] < p.offset {
 		p.witness.Ranges = [][2]int64{{0, p.offset}}
 	}
-	return len(buffer), nil
 }
 
 // source gives a file's bytes, inflated if need be.

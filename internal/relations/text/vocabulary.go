@@ -54,7 +54,7 @@ func opened(t *vm.Thread, a vm.Args, implied map[string]vm.Value) *File {
 
 func readWhole(t *vm.Thread, a vm.Args) vm.Value {
 	f := opened(t, a, nil)
-	return f.value(f.reader(t).rest(t))
+	return f.whole(t)
 }
 
 func writeWhole(name, params string, mode vm.Str, class *vm.Type) vm.Member {
@@ -108,7 +108,7 @@ func fileMembers(data *vm.Type) []vm.Member {
 
 func read(t *vm.Thread, f *File, a vm.Args) vm.Value {
 	if !a.Has(0) || a.Int(t, 0, 0) == -1 {
-		return f.value(f.reader(t).rest(t))
+		return f.whole(t)
 	}
 	if a.Int(t, 0, 0) < 0 {
 		a.Unsupported(t, 0)

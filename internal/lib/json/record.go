@@ -1,0 +1,183 @@
+package json
+
+import (
+	"slices"
+	"strings"
+
+	format "github.com/skilleffect/skilleffect/internal/formats/json"
+	"github.com/skilleffect/skilleffect/internal/lib/pystr"
+	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// Fields is an object that the scanner has accepted and indexed.
+type Fields struct {
+	Text   string
+	Layout *format.Layout
+	Spans  []format.Span
+}
+
+// Find returns the place of a key among the fields, or -1. Of equal keys the last counts.
+func Find(layout *format.Layout, key *vm.FieldKey) int {
+	if known, _ := key.Layout.(*format.Layout); known != layout {
+		key.Layout, key.Index = layout, len(layout.Keys)-1
+		for key.Index >= 0 && layout.Keys[key.Index] != key.Name {
+			key.Index--
+		}
+	}
+	return key.Index
+}
+
+// Scalar decodes the value in a span of accepted text, or returns nil for an array or an object.
+func (d *Decoder) Scalar(text string, span format.Span) vm.Value {
+	switch text = text[span.Start:span.End()]; text[0] {
+	case '{', '[':
+		return nil
+	case '"':
+		if !span.Escaped() {
+			return d.t.Word(text[1 : len(text)-1])
+		}
+	case 'n':
+		return vm.None
+	case 't', 'f':
+		return vm.Bool(text[0] == 't')
+	default:
+		if n, f, whole, ok := pystr.ShortNumber(text); ok && whole {
+			return d.t.BoxInt(n)
+		} else if ok {
+			return d.t.BoxFloat(f)
+		}
+	}
+	return d.Accepted(text)
+}
+
+// Accepted decodes a value that the scanner has accepted. The result shares nothing with text.
+func (d *Decoder) Accepted(text string) vm.Value {
+	return (&decoder{Decoder: d, text: text, strict: true, small: true}).value()
+}
+
+// record is a dict whose fields are decoded when they are asked for.
+type record struct {
+	dict vm.Dict
+	*Decoder
+	Fields
+	// parts holds the arrays and objects that have been handed out, by field.
+	parts []vm.Value
+}
+
+// Lazy returns the value of a text that it may keep, or nil if the scanner does not accept it.
+func (d *Decoder) Lazy(text string) vm.Value {
+	r := new(record)
+	if d.index(r, text) {
+		return r.dict.Defer(r)
+	}
+	return nil
+}
+
+// Adopt makes dict, which stood for another form of the same object, stand for text.
+func (d *Decoder) Adopt(dict *vm.Dict, text string) vm.Record {
+	r := &adopted{owner: dict}
+	if !d.index(&r.record, text) {
+		r.Decoder, r.Text = d, text
+	}
+	dict.Defer(r)
+	return r
+}
+
+func (d *Decoder) index(r *record, text string) bool {
+	end, layout, spans := d.scanner.Object(text, d.scanner.Space(text, 0), d.spans[:0])
+	if layout == nil || d.scanner.Space(text, end) != len(text) {
+		return false
+	}
+	r.Decoder, r.Fields = d, Fields{text, layout, slices.Clone(spans)}
+	return true
+}
+
+// Field implements vm.Record.
+func (r *record) Field(key *vm.FieldKey) (vm.Value, bool) { return r.field(&r.dict, key) }
+
+func (r *record) field(owner *vm.Dict, key *vm.FieldKey) (vm.Value, bool) {
+	if r.Layout == nil {
+		return nil, false
+	}
+	i := Find(r.Layout, key)
+	if i < 0 {
+		return nil, true
+	}
+	if v := r.Scalar(r.Text, r.Spans[i]); v != nil {
+		return v, true
+	}
+	if r.parts == nil {
+		r.parts = make([]vm.Value, len(r.Spans))
+	}
+	if r.parts[i] == nil {
+		r.parts[i] = owner.Adopt(r.Accepted(r.Text[r.Spans[i].Start:r.Spans[i].End()]))
+	}
+	return r.parts[i], true
+}
+
+// Fill implements vm.Record.
+func (r *record) Fill() *vm.Dict {
+	if r.Layout == nil {
+		return r.Accepted(strings.TrimSpace(r.Text)).(*vm.Dict)
+	}
+	// The dict outlives the record that it is part of, and must not keep the text.
+	defer func() { r.Fields, r.parts = Fields{}, nil }()
+	return r.Whole(r.Fields, r.parts)
+}
+
+// Whole decodes all the fields, but for those that parts, which may be nil, has already.
+func (d *Decoder) Whole(f Fields, parts []vm.Value) *vm.Dict {
+	model, _ := f.Layout.Note.(*vm.Model)
+	if model == nil {
+		keys := make([]vm.Value, len(f.Layout.Keys))
+		for i, key := range f.Layout.Keys {
+			keys[i] = vm.Str(key)
+		}
+		model = vm.NewModel(d.t, keys)
+		f.Layout.Note = model
+	}
+	return model.Dict(d.t, func(i int) vm.Value {
+		if parts != nil && parts[i] != nil {
+			return parts[i]
+		} else if v := d.Scalar(f.Text, f.Spans[i]); v != nil {
+			return v
+		}
+		return d.Accepted(f.Text[f.Spans[i].Start:f.Spans[i].End()])
+	})
+}
+
+// RecordWeight is the heap that a record takes, as text and as what a program is likely to decode of it.
+func RecordWeight(size int) int { return 256 + 2*size }
+
+// Weight implements vm.Record.
+func (r *record) Weight() int { return RecordWeight(len(r.Text)) }
+
+// Pack implements vm.Record. A part that has been handed out may have been changed.
+func (r *record) Pack(p *vm.Packer) vm.Loader {
+	if r.parts != nil {
+		return nil
+	}
+	p.Text(r.Text)
+	return r.Decoder
+}
+
+// Load implements vm.Loader, for the text of an object.
+func (d *Decoder) Load(_ *vm.Thread, u *vm.Unpacker) vm.Value {
+	text := u.Text()
+	if v := d.Lazy(text); v != nil {
+		return v
+	}
+	return d.Accepted(text)
+}
+
+// adopted is a record whose dict was made before it.
+type adopted struct {
+	record
+	owner *vm.Dict
+}
+
+func (r *adopted) Field(key *vm.FieldKey) (vm.Value, bool) { return r.field(r.owner, key) }
+
+// lazyText is the longest document that json.loads leaves undecoded.
+const lazyText = 64 * mem.KiB

@@ -1,0 +1,92 @@
+// Package records is the relation for JSON records: JSON Lines, and large arrays in a
+// JSON document. A list of them is a view of the file. Blocks are checked and indexed
+// ahead on a second thread, and a record decodes only the fields that the program reads.
+//
+// No call names this format: a program opens plain text and parses it. So these scans
+// share the text relation's claim, and add their own bound and postcondition to it.
+package records
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	format "github.com/skilleffect/skilleffect/internal/formats/json"
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// The counts that views add to a scan's witness.
+const (
+	viewedCount  = "viewed"  // bytes that the program never read as text
+	checkedCount = "checked" // bytes of those that were found valid
+	recordsCount = "records" // values in the views
+	blanksCount  = "blanks"  // lines skipped
+)
+
+// Windows is the arena that views of a file of this size may hold.
+func Windows(size int64) mem.Bytes {
+	if size == 0 {
+		return 0
+	}
+	return mem.Bytes(format.BlockSize).Times(min(size/format.BlockText+1, maxBlocks))
+}
+
+// Verify checks that every byte given to a view was found valid, even if the program never looked.
+func Verify(w job.ScanWitness) error {
+	viewed, checked, records, blanks := w.Counts[viewedCount], w.Counts[checkedCount], w.Counts[recordsCount], w.Counts[blanksCount]
+	switch {
+	case checked != viewed:
+		return fmt.Errorf("%d bytes of records were checked, of %d", checked, viewed)
+	case records < 0 || blanks < 0 || records > checked/2 || blanks > checked-2*records:
+		return fmt.Errorf("%d records and %d blank lines do not fit in %d bytes", records, blanks, checked)
+	}
+	return nil
+}
+
+// Input is an open file of UTF-8 text that is not compressed.
+type Input struct {
+	Path    string
+	File    io.ReaderAt
+	Size    int64
+	Witness *job.ScanWitness
+}
+
+// refusedKey is the key under which a run learns that a file must be parsed as the program says.
+type refusedKey string
+
+// MayView reports whether a file is worth a view, and is not known to need a full decoder.
+func MayView(t *vm.Thread, path string, size int64) bool {
+	return t.MayView(size) && t.Learned(refusedKey(path)) == nil
+}
+
+// check restarts the program on a record that the scanner refuses, so that json raises where it would.
+func (in *Input) check(t *vm.Thread, err error, whole bool) {
+	const tooLarge = 32 << 20
+	if _, ok := errors.AsType[*format.Refusal](err); ok && whole && in.Size > tooLarge {
+		t.AbstainHint("check the file with a JSON validator, or save it as JSON Lines", "in %s, %v", in.Path, err)
+	} else if ok {
+		t.Learn(refusedKey(in.Path), true)
+		t.Restart()
+	}
+	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+		err = job.Declinef(job.Failed, job.CodeInputChanged, "%s became shorter while it was read", in.Path)
+	}
+	t.Check(err)
+}
+
+func (in *Input) read(t *vm.Thread, p []byte, offset int64) []byte {
+	if n, err := in.File.ReadAt(p, offset); n < len(p) {
+		in.check(t, err, false)
+	}
+	return p
+}
+
+// Lines returns a view of json.loads of each line in [start, end), which ends in a newline.
+func Lines(t *vm.Thread, in *Input, start, end int64, skipBlanks bool) *vm.List {
+	in.Witness.Counts[viewedCount] += end - start
+	s := newSource(t, in, start)
+	s.Lines, s.End, s.SkipBlanks = true, end, skipBlanks
+	return vm.ViewOf(t, s)
+}
