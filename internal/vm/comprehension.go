@@ -1,7 +1,7 @@
 package vm
 
 import (
-"cmp"
+	"cmp"
 
 	"github.com/skilleffect/skilleffect/internal/syntax"
 )

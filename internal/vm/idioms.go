@@ -98,7 +98,9 @@ func (p *filling) fills(body []syntax.Stmt) bool {
 	return false
 }
 
-func (p *filling) assigns(name *syntax.Name) bool { return sameName(name, p.line) || sameName(name, p.held) }
+func (p *filling) assigns(name *syntax.Name) bool {
+	return sameName(name, p.line) || sameName(name, p.held)
+}
 
 // view asks the lines for their values, if the parser is a library's.
 func (p *filling) view(t *Thread, f *frame, lines Value) *List {

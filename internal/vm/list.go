@@ -1,7 +1,7 @@
 package vm
 
 import (
-"cmp"
+	"cmp"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/mem"

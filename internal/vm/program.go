@@ -171,9 +171,9 @@ type code struct {
 	// lazy marks a generator expression.
 	lazy bool
 
-	body   statement
+	body statement
 	// parts are the elements of the tuple that a lambda returns.
-	parts []expression
+	parts  []expression
 	params *parameters
 }
 

@@ -101,8 +101,8 @@ func (t *Thread) uncaught(f func()) *Exception {
 func (t *Thread) release() {
 	t.coroutines.stopAll(t)
 	for _, final := range t.finals {
-final()
-}
+		final()
+	}
 	t.closeEngine()
 	for _, file := range t.outputs {
 		_ = file.Close() // only a run that has already stopped leaves one open

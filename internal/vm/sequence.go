@@ -23,7 +23,7 @@ func Truth(t *Thread, v Value) bool {
 	case Str:
 		return v != ""
 	case *List:
-return v.has(0)
+		return v.has(0)
 	case Bytes, Tuple, *Dict, *DictView, *Set, Range:
 		return Len(t, v) > 0
 	case Truther:

@@ -78,4 +78,3 @@ func (l *List) has(i int) bool {
 	}
 	return i < l.Len()
 }
-

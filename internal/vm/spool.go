@@ -35,7 +35,7 @@ type spool struct {
 	pages []page
 	count int
 	// source, if set, has the pages that have no size, and unfinished says that it may have more.
-	source Source
+	source     Source
 	unfinished bool
 	// sourced is how many of the elements are the source's.
 	sourced int
@@ -69,9 +69,9 @@ type openPage struct {
 	spool        *spool
 	index, start int
 	data, ends   []byte
-	source Page
-	lender Lender
-	loan loan
+	source       Page
+	lender       Lender
+	loan         loan
 	values       []Value
 	visit        *visit
 	dirty        bool
@@ -80,15 +80,15 @@ type openPage struct {
 // views is what the spools of a thread share.
 type views struct {
 	// open is in the order of opening.
-	open     []*openPage
-	buffer   []byte
-	packer   Packer
-	unpacker Unpacker
-	tables   packTables
-	key      FieldKey
-	usedWhole map[variableKey]bool
+	open           []*openPage
+	buffer         []byte
+	packer         Packer
+	unpacker       Unpacker
+	tables         packTables
+	key            FieldKey
+	usedWhole      map[variableKey]bool
 	topOnly, split map[syntax.Pos]bool
-	sorts    []job.TopKWitness
+	sorts          []job.TopKWitness
 	// pressed says that the heap is over half full, and pressure counts the times that was seen.
 	pressed  bool
 	pressure int
@@ -264,8 +264,8 @@ func (s *spool) opening(index, count int) *openPage {
 }
 
 func (o *openPage) read(source Page) {
-o.source = source
-o.lender, _ = source.(Lender)
+	o.source = source
+	o.lender, _ = source.(Lender)
 }
 
 // packed is the bytes of element i.

@@ -67,7 +67,7 @@ type Thread struct {
 	wroteDeep      bool
 	stackChecked   int
 
-	module *syntax.Module
+	module     *syntax.Module
 	slab       slab
 	globals    []Value
 	frames     []*frame
@@ -86,7 +86,7 @@ type Thread struct {
 	learned  map[any]any
 	locals   map[any]any
 	deferred []func()
-	finals []func()
+	finals   []func()
 	scans    map[int]*job.ScanWitness
 	engine   *engine.Session
 }

@@ -140,4 +140,3 @@ func (u *Unpacker) object(tag byte) Value {
 	}
 	return o
 }
-

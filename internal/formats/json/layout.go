@@ -40,8 +40,8 @@ func (s Span) Escaped() bool { return s.end&escapedBit != 0 }
 // The steps form a tree, and an object of a known layout is one path from its root.
 type step struct {
 	// head is the start of literal, and mask has a bit for each of its bytes, up to 33.
-	head [32]byte
-	mask uint64
+	head         [32]byte
+	mask         uint64
 	literal, key string
 	parent       *step
 	// next is the first step that may follow, and other the next to try in place of this one.

@@ -13,7 +13,7 @@ var (
 // subDict is what the two classes share. Operators would lose the class, so they abstain.
 type subDict struct{ dict vm.Dict }
 
-func (d *subDict) Plain() vm.Value { return &d.dict }
+func (d *subDict) Plain() vm.Value   { return &d.dict }
 func (d *subDict) Entries() *vm.Dict { return &d.dict }
 
 func (*subDict) Binary(t *vm.Thread, op vm.Op, _ vm.Value, _ bool) vm.Value {

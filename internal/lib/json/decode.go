@@ -118,9 +118,9 @@ func (d *decoder) container() (v vm.Value) {
 		v = d.object()
 	} else {
 		list := new(vm.List)
-if d.small {
-list.Edit(d.t)
-}
+		if d.small {
+			list.Edit(d.t)
+		}
 		for more := !d.take(']'); more; more = d.more(']') {
 			list.Append(d.t, d.value())
 		}

@@ -94,7 +94,8 @@ func (d *decoder) hooked() bool {
 type Document interface{ LoadJSON(t *vm.Thread) vm.Value }
 
 // IsLoads reports whether a function is json.loads.
-func IsLoads(f *vm.Builtin) bool { return f.Module == "json" && f.Name == "loads" 
+func IsLoads(f *vm.Builtin) bool {
+	return f.Module == "json" && f.Name == "loads"
 }
 
 func hasSurrogate(data string) bool {

@@ -131,4 +131,3 @@ func (r *row) Pack(p *vm.Packer) vm.Loader {
 	p.Text(r.text())
 	return r.page.decoder
 }
-

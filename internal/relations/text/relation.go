@@ -16,7 +16,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/codec"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations"
-"github.com/skilleffect/skilleffect/internal/relations/records"
+	"github.com/skilleffect/skilleffect/internal/relations/records"
 )
 
 // The calls that the relation claims.

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilleffect/skilleffect/internal/lib/codec"
-"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/json"
 	"github.com/skilleffect/skilleffect/internal/relations/records"
 	"github.com/skilleffect/skilleffect/internal/vm"
