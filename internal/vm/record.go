@@ -75,8 +75,8 @@ func NewModel(t *Thread, keys []Value) *Model {
 }
 
 // Place returns the last position of a key among those of the model, or -1.
-func (m *Model) Place(t *Thread, key Value) int {
-	if place, ok := m.dict.Get(t, key).(Int); ok {
+func (m *Model) Place(t *Thread, key string) int {
+	if place, ok := m.dict.Get(t, Str(key)).(Int); ok {
 		for i, other := range slices.Backward(m.places) {
 			if other == int(place) {
 				return i

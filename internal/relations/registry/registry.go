@@ -6,6 +6,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/collections"
+	csvmodule "github.com/skilleffect/skilleffect/internal/lib/csv"
 	"github.com/skilleffect/skilleffect/internal/lib/datetime"
 	"github.com/skilleffect/skilleffect/internal/lib/functools"
 	"github.com/skilleffect/skilleffect/internal/lib/glob"
@@ -54,6 +55,7 @@ var library = sync.OnceValue(func() *vm.Library {
 		builtins.Vocabulary(),
 		vm.ClassVocabulary(),
 		collections.Vocabulary(),
+		csvmodule.Vocabulary(),
 		datetime.Vocabulary(),
 		functools.Vocabulary(),
 		glob.Vocabulary(),

@@ -1,0 +1,254 @@
+package csv
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+type state uint8
+
+const (
+	startOfRecord state = iota
+	startOfField
+	inField
+	afterEscape
+	afterEscapedNewline
+	inQuotes
+	afterEscapeInQuotes
+	afterQuoteInQuotes
+	afterRecord
+)
+
+// endOfLine follows the characters of each line.
+const endOfLine rune = -2
+
+type reader struct {
+	dialect
+	source vm.Iterator
+	limit  *int
+	lines  int
+
+	// The fields of the record are in text, each followed by one byte, and end at ends.
+	text string
+	ends []uint32
+	// numbers has the value of each field that QUOTE_NONNUMERIC has converted.
+	numbers map[int]vm.Value
+
+	state   state
+	parsed  []byte
+	length  int
+	numeric bool
+}
+
+func newReader(t *vm.Thread, a vm.Args, first int) *reader {
+	source := vm.Iter(t, a.At[0])
+	return &reader{source: source, dialect: dialectOf(t, a, first), limit: limitOf(t)}
+}
+
+func (*reader) Type() *vm.Type { return readerType }
+
+// Next implements vm.Iterator.
+func (r *reader) Next(t *vm.Thread) vm.Value {
+	if !r.advance(t) {
+		return nil
+	}
+	return vm.NewList(r.values(t)...)
+}
+
+func field(text string, ends []uint32, i int) string {
+	if i == 0 {
+		return text[:ends[0]]
+	}
+	return text[ends[i-1]+1 : ends[i]]
+}
+
+func (r *reader) values(t *vm.Thread) []vm.Value {
+	t.Reserve(vm.ValueSize.Times(int64(len(r.ends))))
+	values := make([]vm.Value, len(r.ends))
+	for i := range values {
+		values[i] = t.Word(field(r.text, r.ends, i))
+	}
+	for i, number := range r.numbers {
+		values[i] = number
+	}
+	return values
+}
+
+// advance reads a record, and reports false at the end.
+func (r *reader) advance(t *vm.Thread) bool {
+	r.state, r.ends, r.parsed, r.length, r.numeric, r.numbers = startOfRecord, r.ends[:0], r.parsed[:0], 0, false, nil
+	for {
+		next := r.source.Next(t)
+		if next == nil {
+			if r.length == 0 && r.state != inQuotes {
+				return false
+			} else if r.strictness {
+				t.Raise(errorType, "unexpected end of data")
+			}
+			r.endField(t, startOfRecord)
+			break
+		}
+		line, ok := vm.AsStr(next)
+		if !ok && vm.IsCore(next) {
+			t.Raise(errorType, "iterator should return strings, not %s (the file should be opened in text mode)", next.Type().Name)
+		} else if !ok {
+			t.Abstain("a line of type %s is not supported", next.Type().Name)
+		}
+		if r.lines++; r.state == startOfRecord && r.split(line) {
+			return true
+		}
+		if t.Reserve(mem.Bytes(len(line)).Times(5)); len(r.parsed)+len(line) >= 1<<31 {
+			t.Abstain("a record of 2 GiB is not supported")
+		}
+		for _, c := range line {
+			r.step(t, c)
+		}
+		if r.step(t, endOfLine); r.state == startOfRecord {
+			break
+		}
+	}
+	r.text = string(r.parsed)
+	return true
+}
+
+// split takes a line that is only fields and delimiters, and otherwise reports false.
+func (r *reader) split(line string) bool {
+	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+	if r.delimiter >= utf8.RuneSelf || r.escape != absent || r.skipSpace || r.quoting == quoteNonNumeric || len(line) > min(*r.limit, 1<<20) ||
+		r.quoting != quoteNone && strings.ContainsRune(line, r.quote) || strings.IndexByte(line, '\r') >= 0 || strings.IndexByte(line, '\n') >= 0 {
+		return false
+	}
+	if r.text = line; line != "" {
+		r.ends = append(appendPositions(r.ends, line, byte(r.delimiter)), uint32(len(line)))
+	}
+	return true
+}
+
+func (r *reader) add(t *vm.Thread, c rune, next state) {
+	if r.length >= *r.limit {
+		t.Raise(errorType, "field larger than field limit (%d)", *r.limit)
+	}
+	r.parsed, r.length, r.state = utf8.AppendRune(r.parsed, c), r.length+1, next
+}
+
+func (r *reader) endField(t *vm.Thread, next state) {
+	if r.ends = append(r.ends, uint32(len(r.parsed))); r.numeric {
+		if r.numbers == nil {
+			r.numbers = map[int]vm.Value{}
+		}
+		text := r.parsed
+		if last := len(r.ends) - 1; last > 0 {
+			text = text[r.ends[last-1]+1:]
+		}
+		r.numbers[len(r.ends)-1] = vm.Call(t, vm.FloatType, vm.Str(text))
+	}
+	r.parsed, r.length, r.numeric, r.state = append(r.parsed, 0), 0, false, next
+}
+
+// ending deals with a character that ends a field outside quotes, and otherwise reports false.
+func (r *reader) ending(t *vm.Thread, c rune) bool {
+	switch c {
+	case endOfLine:
+		r.endField(t, startOfRecord)
+	case '\n', '\r':
+		r.endField(t, afterRecord)
+	case r.delimiter:
+		r.endField(t, startOfField)
+	default:
+		return false
+	}
+	return true
+}
+
+func (r *reader) step(t *vm.Thread, c rune) {
+	quote, newline := c == r.quote && r.quoting != quoteNone, c == '\n' || c == '\r'
+	switch r.state {
+	case startOfRecord, afterRecord:
+		switch {
+		case c == endOfLine:
+			r.state = startOfRecord
+		case newline:
+			r.state = afterRecord
+		case r.state == afterRecord:
+			t.Raise(errorType, "new-line character seen in unquoted field - do you need to open the file with newline=''?")
+		default:
+			r.state = startOfField
+			r.step(t, c)
+		}
+	case startOfField:
+		switch {
+		case quote:
+			r.state = inQuotes
+		case c == r.escape:
+			r.state = afterEscape
+		case c == ' ' && r.skipSpace:
+		case !r.ending(t, c):
+			r.numeric = r.quoting == quoteNonNumeric
+			r.add(t, c, inField)
+		}
+	case inField, afterEscapedNewline:
+		if c == r.escape {
+			r.state = afterEscape
+		} else if (c != endOfLine || r.state == inField) && !r.ending(t, c) {
+			r.add(t, c, r.state)
+		}
+	case afterEscape, afterEscapeInQuotes:
+		next := inField
+		if r.state == afterEscapeInQuotes {
+			next = inQuotes
+		} else if newline {
+			next = afterEscapedNewline
+		}
+		if c == endOfLine {
+			c = '\n'
+		}
+		r.add(t, c, next)
+	default:
+		r.quoted(t, c, quote)
+	}
+}
+
+func (r *reader) quoted(t *vm.Thread, c rune, quote bool) {
+	switch {
+	case r.state == afterQuoteInQuotes && quote:
+		r.add(t, c, inQuotes)
+	case r.state == afterQuoteInQuotes:
+		if r.ending(t, c) {
+			return
+		} else if r.strictness {
+			t.Raise(errorType, "'%c' expected after '%c'", r.delimiter, r.quote)
+		}
+		r.add(t, c, inField)
+	case c == r.escape:
+		r.state = afterEscapeInQuotes
+	case quote && r.doubleQuote:
+		r.state = afterQuoteInQuotes
+	case quote:
+		r.state = inField
+	case c != endOfLine:
+		r.add(t, c, inQuotes)
+	}
+}
+
+// appendPositions adds where c is in text, looking at eight bytes at a time.
+func appendPositions(positions []uint32, text string, c byte) []uint32 {
+	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	at := 0
+	for ; at+8 <= len(text); at += 8 {
+		w := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ ones*uint64(c)
+		for found := ^((w&low + low) | w | low); found != 0; found &= found - 1 {
+			positions = append(positions, uint32(at+bits.TrailingZeros64(found)/8))
+		}
+	}
+	for ; at < len(text); at++ {
+		if text[at] == c {
+			positions = append(positions, uint32(at))
+		}
+	}
+	return positions
+}
