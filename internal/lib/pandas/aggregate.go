@@ -15,9 +15,9 @@ func (g *groupBy) aggregateBy(t *vm.Thread, gs *groups, s *Series, how vm.Value)
 		return g.aggregateByFunction(t, gs, s, how)
 	}
 	if name == "size" {
-		return ints(gs.Size())
+		return g.noted(name, ints(gs.Size()))
 	}
-	return aggregatorNamed(t, name).run(call{t: t}.aggregation(gs, s, name))
+	return g.noted(name, aggregatorNamed(t, name).run(call{t: t}.aggregation(gs, s, name)))
 }
 
 func aggregatorNamed(t *vm.Thread, name string) aggregator {
@@ -226,7 +226,7 @@ func (g *groupBy) aggregateEach(c call, a aggregator) table {
 		c.unsupported("numeric_only")
 	}
 	gs := g.divide(c.t)
-	return x.with(gs.index, mapped(seriesIn(x), func(s *Series) *Column { return a.run(c.aggregation(gs, s, a.name)) }))
+	return x.with(gs.index, mapped(seriesIn(x), func(s *Series) *Column { return g.noted(a.name, a.run(c.aggregation(gs, s, a.name))) }))
 }
 
 // transformGroups gives each row its group's aggregate.
@@ -246,6 +246,7 @@ func describeGroups(c call, g *groupBy) vm.Value {
 	if !isNumber(s.Values.Dtype()) {
 		t.Abstain("describe by group is not supported on dtype %s", s.Values.Dtype())
 	}
+	g.requireObserved(t)
 	qs, names := c.percentiles()
 	gs := g.divide(t)
 	// Each group is described as a Series is, which sums in another order than groupby does.

@@ -168,6 +168,9 @@ func union(t *vm.Thread, a, b *Index) *Index {
 		}
 	}
 	ix := divide(t, both.Rows, levels, a.Names, false, true).index
+	if class := ix.typedClass(); class == datetimeIndexType || class == timedeltaIndexType {
+		ix.freq = unknownFrequency
+	}
 	if a.span != nil || b.span != nil {
 		ix.span = func(t *vm.Thread) (vm.Range, bool) {
 			panic(t.Abstain("the labels of operands with different rows cannot be read one by one"))

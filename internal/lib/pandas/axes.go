@@ -65,6 +65,9 @@ func (ix *Index) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) 
 		return nil
 	}
 	result := asIndex(t, sequence(t, ix).Binary(t, op, other, reflected))
+	if ix.freq != nil {
+		result.freq = unknownFrequency
+	}
 	if ix.span != nil {
 		result.span = func(t *vm.Thread) (vm.Range, bool) {
 			r, ok := ix.Range(t)

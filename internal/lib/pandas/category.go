@@ -259,6 +259,10 @@ func Categorize(t *vm.Thread, rows *engine.Rows, c *Column, chunk int64) *Column
 	gs := divide(t, rows, []*Column{c}, []vm.Value{vm.None}, true, true)
 	order := gs.index.Rows
 	if chunk != 0 {
+		runs := rows.GroupBy(engine.Map2("quotient", rows.Position(), intLiteral(t, chunk), floorDiv))
+		if fold(t, runs.Rows(), engine.Min(runs.Aggregate(engine.Count(c.Expr)))).Int == 0 {
+			t.AbstainHint("call .astype('category') after reading", "reading a category with no values in some chunk of rows is not supported")
+		}
 		order = order.Sort(engine.SortKey{Expr: engine.Map2("quotient", gs.FirstPosition(), intLiteral(t, chunk), floorDiv)})
 	}
 	return categoryOf(t, order, gs.index.Levels[0], false).encoded(c)

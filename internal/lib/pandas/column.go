@@ -18,6 +18,8 @@ type Column struct {
 	ask   func() Dtype
 	// edits counts the assignments piled up in Expr.
 	edits int
+	// lists is set if each object is known to be a stored list of str, or NaN.
+	lists bool
 }
 
 // NewColumn returns the column of e, whose type is d's physical one.

@@ -77,6 +77,11 @@ func convertEach(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
 	if c.Dtype() == Str && to == numpy.Int64 && anyTrue(t, rows, c.missing()) {
 		t.Raise(vm.ValueError, "cannot convert float NaN to integer")
 	}
+	if c.Dtype() == Str && isNumber(to) {
+		if parsed := parsedQuickly(t, rows, c, to); parsed != nil {
+			return parsed
+		}
+	}
 	results := computed(t, rows, func(row []vm.Value) vm.Value {
 		if isMissing(row[0]) && withMissing(to) == to {
 			return nan
@@ -169,14 +174,6 @@ func (m *members) conversion() {
 			}
 		}
 		return perColumn(c.t, x, to, func(values *Column, v vm.Value) *Column { return astype(c.t, x.index().Rows, values, dtypeIn(c.t, v)) })
-	})
-	m.function("to_numeric", "arg, errors=", nil, func(c call) vm.Value {
-		c.choice("errors", "raise", "coerce")
-		s, ok := asSeries(c.t, c.raw("arg"))
-		if !ok || !isNumeric(s.Values.Dtype()) {
-			c.t.AbstainHint("use .astype(float)", "to_numeric is supported only on a Series that is already numeric")
-		}
-		return s.withValues(s.Values)
 	})
 	m.onSeries("dtype dtypes", property, nil, func(_ call, s *Series) vm.Value { return s.Values.Dtype() })
 	m.onFrame("dtypes", property, SeriesType, func(c call, f *DataFrame) vm.Value {

@@ -65,6 +65,7 @@ func countInGroups(c call, g *groupBy) vm.Value {
 		t.Abstain("value_counts by group is not supported with these keys or options")
 	}
 	refuseCategories(t, "value_counts by group", s.Values)
+	g.requireObserved(t)
 	pairs := *g
 	pairs.keys, pairs.names, pairs.sorted = append(slices.Clip(g.keys), s.Values), append(slices.Clip(g.names), s.Name), false
 	counts := pairs.divide(t).counts()

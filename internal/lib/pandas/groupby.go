@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
@@ -58,6 +59,10 @@ type groupBy struct {
 	keyLabels []vm.Value
 	// selected is nil until some columns are.
 	selected table
+	// every, if set, gives all groups, those without rows too, or nil if that adds nothing.
+	every func(*vm.Thread) *Index
+	// made names the aggregation of each result, while those groups are being added.
+	made map[*Column]string
 
 	asIndex, sorted, dropna bool
 	// listed is set if the keys came as a list, which makes each group's name a tuple.
@@ -84,6 +89,9 @@ func newGroupBy(c call, x table) vm.Value {
 	if (by == nil) == (level == nil) {
 		t.Abstain("groupby needs either by or level")
 	}
+	if rule, ok := by.(grouper); ok {
+		return rule.resampled(t, x, g.asIndex && g.sorted && g.dropna)
+	}
 	keys := []vm.Value{by}
 	if level != nil {
 		by, keys[0] = level, level
@@ -100,8 +108,8 @@ func newGroupBy(c call, x table) vm.Value {
 			g.addKey(t, key, len(keys))
 		}
 	}
-	if !c.flag("observed", true) {
-		refuseCategories(t, "observed=False", g.keys...)
+	if !c.flag("observed", true) && slices.ContainsFunc(g.keys, func(key *Column) bool { return isCategory(key.Dtype()) }) {
+		g.every = g.everyCombination
 	}
 	return g
 }
@@ -112,6 +120,10 @@ func (g *groupBy) addLevel(i int) {
 
 func (g *groupBy) addKey(t *vm.Thread, key vm.Value, among int) {
 	f, isFrame := g.source.(*DataFrame)
+	if rule, ok := key.(grouper); ok && among > 1 {
+		rule.addTo(t, g)
+		return
+	}
 	if !isScalar(key) {
 		s := sequence(t, key)
 		values := operandOn(t, g.index, key).column
@@ -213,7 +225,10 @@ func (g *groupBy) GetAttr(t *vm.Thread, name string) vm.Value {
 	return g.GetItem(t, vm.Str(name))
 }
 
-func (g *groupBy) Len(t *vm.Thread) int { return int(count(t, g.divide(t).index.Rows)) }
+func (g *groupBy) Len(t *vm.Thread) int {
+	g.requireObserved(t)
+	return int(count(t, g.divide(t).index.Rows))
+}
 
 // members returns a function that gives the label and the rows of each group in turn, and then nils.
 func (g *groupBy) members(t *vm.Thread, gs *groups, x table) func() (label []vm.Value, part table) {
@@ -298,6 +313,7 @@ func (g *groupBy) unaggregated(t *vm.Thread) table {
 }
 
 func (g *groupBy) Iter(t *vm.Thread) vm.Iterator {
+	g.requireObserved(t)
 	next := g.members(t, g.divide(t), g.unaggregated(t))
 	return vm.NewIterator(vm.IteratorType, func() vm.Value {
 		label, part := next()
@@ -326,8 +342,11 @@ func getGroup(c call, g *groupBy) vm.Value {
 }
 
 func (m *members) onGroupBy(names, params string, f func(call, *groupBy) vm.Value) {
-	add(&m.seriesGroupBy, names, params, nil, f)
-	add(&m.frameGroupBy, names, params, nil, f)
+	for name := range strings.FieldsSeq(names) {
+		run := func(c call, g *groupBy) vm.Value { return g.completed(c, name, f) }
+		add(&m.seriesGroupBy, name, params, nil, run)
+		add(&m.frameGroupBy, name, params, nil, run)
+	}
 }
 
 func (m *members) grouping() {

@@ -128,7 +128,7 @@ func (x interval) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 
 // unanswered leaves a comparison to the other operand, unless that is of a library whose answer is not known.
 func unanswered(t *vm.Thread, self vm.Value, op vm.Op, other vm.Value) vm.Value {
-	if !vm.IsCore(other) && other.Type().Module != "pandas" && other.Type().Module != "datetime" {
+	if !vm.IsCore(other) && other != NaT && other.Type().Module != "pandas" && other.Type().Module != "datetime" {
 		t.Abstain("%s %s %s is not supported", self.Type().Name, op, other.Type().Name)
 	}
 	return nil

@@ -29,7 +29,11 @@ func (c call) sorted(x table, by []*Column) vm.Value {
 			Expr: key.sortKey(t, ix.Rows), Descending: !vm.Truth(t, directions[i]), MissingFirst: c.choice("na_position", "last", "first") == "first",
 		}
 	}
-	return c.finish(x, onRows(x, ix.on(ix.Rows.Sort(keys...))))
+	sorted := ix.on(ix.Rows.Sort(keys...))
+	if x.Type() == SeriesType && c.Callee().Name == "sort_values" {
+		sorted.freq = nil
+	}
+	return c.finish(x, onRows(x, sorted))
 }
 
 // keyed applies a sort's key function to a whole column.
@@ -86,6 +90,10 @@ func extremes(c call, x table, name string) vm.Value {
 		c.unsupported("columns")
 	}
 	n := int64(max(c.integer("n", 5), 0))
+	if ix.freq != nil && x.Type() == SeriesType && n >= count(t, ix.Rows) { // pandas then uses sort_values
+		ix = ix.clone()
+		ix.freq = nil
+	}
 	if keep == "all" && n > 0 {
 		last := firstRow(t, ix.Rows.Sort(keys...).Slice(n-1, n), NewColumn(by[0].Dtype(), keys[0].Expr))
 		if last == nil || last[0].Null {

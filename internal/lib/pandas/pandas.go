@@ -39,7 +39,7 @@ func Vocabulary() vm.Vocabulary {
 	for _, topic := range []func(){
 		m.axes, m.selection, m.assignment, m.operators, m.elementwise, m.conversion, m.reductions, m.statistics, m.grouping,
 		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing, m.running,
-		m.times, m.categories,
+		m.times, m.categories, m.stringMethods, m.numbers,
 	} {
 		topic()
 	}

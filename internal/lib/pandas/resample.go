@@ -128,10 +128,70 @@ func (f frequency) binned(t *vm.Thread, rows *engine.Rows, times *Column, name v
 	}
 	g := grid{f, d, ends[0].Int - floorMod(ends[0].Int, d.unit().perDay())}
 	labels := mapTicks(fmt.Sprint("bins ", g), column.Int64, times, func(w *column.Writer, x tick) { w.Int(g.label(g.bin(x.n))) })
-	return NewColumn(d, labels), g.index(t, g.bin(ends[0].Int), g.bin(ends[1].Int), name)
+	every := g.index(t, g.bin(ends[0].Int), g.bin(ends[1].Int), name)
+	if anyTrue(t, rows, times.missing()) { // pandas makes a bin for NaT, and drops it again
+		every.freq = nil
+	}
+	return NewColumn(d, labels), every
+}
+
+// grouper is a Grouper with a frequency. Its key is nil for the index.
+type grouper struct {
+	frequency
+	key vm.Value
+}
+
+var grouperType = class("Grouper", nil)
+
+func (grouper) Type() *vm.Type { return grouperType }
+
+// times finds what is to be binned.
+func (r grouper) times(t *vm.Thread, x table) *Series {
+	if r.key == nil {
+		return newSeries(x.index(), x.index().level(t), x.index().Names[0])
+	}
+	f, ok := x.(*DataFrame)
+	if !ok || !f.Contains(t, r.key) {
+		t.Abstain("resampling on %s, which is not a column, is not supported", vm.Repr(t, r.key))
+	}
+	return f.series(f.Labels.position(t, r.key))
+}
+
+// addTo makes the bins a key of g, and returns them all.
+func (r grouper) addTo(t *vm.Thread, g *groupBy) *Index {
+	times := r.times(t, g.source)
+	labels, every := r.binned(t, g.index.Rows, times.Values, times.Name)
+	if g.keys, g.names = append(g.keys, labels), append(g.names, times.Name); r.key != nil {
+		g.keyLabels = append(g.keyLabels, r.key)
+	}
+	return every
+}
+
+// resampled groups x by the bins alone, in the order of its times.
+func (r grouper) resampled(t *vm.Thread, x table, defaults bool) *groupBy {
+	times := r.times(t, x)
+	if !defaults || isCategory(times.Values.Dtype()) {
+		t.Abstain("grouping by a frequency is not supported on categories, or with as_index, sort or dropna")
+	}
+	if ix := x.index(); isTemporal(times.Values.Dtype()) && !monotonic(t, ix.Rows, times.Values, false) {
+		x = onRows(x, ix.on(ix.Rows.Sort(engine.SortKey{Expr: times.Values.Expr})))
+	}
+	g := &groupBy{source: onRows(x, x.index()), index: x.index(), asIndex: true, sorted: true, dropna: true}
+	if x.Type() == SeriesType {
+		g.selected = g.source
+	}
+	every := r.addTo(t, g)
+	g.every = func(*vm.Thread) *Index { return every }
+	return g
 }
 
 func (m *members) resampling() {
+	resample := func(c call, x table) vm.Value {
+		return grouper{ruleNamed(c.t, c.text("rule", "")), c.arg("on")}.resampled(c.t, x, true)
+	}
+	add(&m.series, "resample", "rule", seriesGroupByType, resample)
+	add(&m.frame, "resample", "rule, *, on=", frameGroupByType, resample)
+	m.function("Grouper", "*, key=, freq", nil, func(c call) vm.Value { return grouper{ruleNamed(c.t, c.text("freq", "")), c.arg("key")} })
 	m.function("date_range", "start=, end=, periods=, freq=", IndexType, dateRange)
 	var constructor []vm.Member
 	add(&constructor, "DatetimeIndex", "data", datetimeIndexType, func(c call, _ vm.Value) vm.Value {

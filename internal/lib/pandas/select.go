@@ -63,6 +63,9 @@ func (ix *Index) matching(t *vm.Thread, parts ...vm.Value) *engine.Expr {
 		if !isScalar(part) || part == vm.None {
 			t.Abstain("a %s as the label of a row is not supported", part.Type())
 		}
+		if spanMask(t, ix.Rows, ix.Levels[i], part) != nil {
+			t.Abstain("a span of dates is not supported as this label")
+		}
 		equal := boolLiteral(t, false)
 		if key, ok := keyOf(t, ix.Levels[i].Dtype(), part); ok {
 			equal = engine.IsIn(ix.Levels[i].key(t, ix.Rows), []column.Scalar{key})
@@ -104,6 +107,9 @@ func (ix *Index) byLabel(t *vm.Thread, key vm.Value) selection {
 	}
 	if isList(key) {
 		return ix.byLabels(t, key)
+	}
+	if s, ok := ix.bySpan(t, key); ok {
+		return s
 	}
 	parts := ix.parts(key)
 	s := selection{mask: ix.matching(t, parts...), absent: func() vm.Value {
@@ -214,6 +220,7 @@ func (ix *Index) labelSlice(t *vm.Thread, s *vm.Slice) *vm.Slice {
 		if label == vm.None {
 			return label
 		}
+		label = ix.sliceEnd(t, label, past == 1)
 		if _, ok := keyOf(t, level.Dtype(), label); !ok || isMissing(label) {
 			t.Abstain("the label %s cannot bound a slice of dtype %s", vm.Repr(t, label), level.Dtype())
 		}

@@ -57,9 +57,15 @@ const (
 )
 
 func (d temporal) family() temporal   { return d &^ 7 }
-func (d temporal) unit() Unit         { return Unit(d & 7) }
 func (d temporal) in(u Unit) temporal { return d.family() | temporal(u) }
 func (d temporal) isInstant() bool    { return d.family() <= utcDatetimes }
+
+func (d temporal) unit() Unit {
+	if d >= plainDatetime {
+		return Microseconds
+	}
+	return Unit(d & 7)
+}
 
 // stored is the dtype that holds a value of Python's. A date has none, and stays as it is.
 func (d temporal) stored() temporal {

@@ -115,6 +115,8 @@ func (o dateOptions) raise(t *vm.Thread, text string) {
 	at, status := timetext.Parse(o.format, text, o.dayFirst)
 	e := vm.NewException(vm.ValueError, `time data "%s" doesn't match format "%s"%s`, text, o.format, formatAdvice)
 	switch {
+	case o.format == timetext.Mixed && len(text) == 1 && strings.Contains("aAmMpPtT", text):
+		e = vm.NewException(vm.ValueError, `Given date string "%s" not likely a datetime`, text)
 	case o.format == timetext.Mixed:
 		e = vm.NewException(dateParseError, "Unknown datetime string format, unable to parse: %s", text)
 	case status == timetext.Left:

@@ -91,7 +91,7 @@ func (r *read) empty() bool { return r.schema.Exact && r.schema.Account.Rows == 
 // checkEmpty abstains where pandas, which builds a frame without rows by other code, might build another.
 func (r *read) checkEmpty(t *vm.Thread) {
 	o := r.options
-	same := r.leading == 0 && len(r.index) <= 1 && (r.index == nil || o.UseCols == nil) && (o.Rows > 0 || !o.Whole) && o.dtypesByName()
+	same := r.leading == 0 && len(r.index) <= 1 && (r.index == nil || o.UseCols == nil) && (o.Rows > 0 || !o.Whole) && o.dtypesByName() && !slices.Contains(r.dtypes, dates)
 	for _, f := range r.fields {
 		same = same && (o.Dtypes == nil || f.label == f.original)
 	}
@@ -106,6 +106,12 @@ func (r *read) convert(t *vm.Thread, rows *engine.Rows, i int, c *pandas.Column)
 	if dtype == "" || dtype == dtypeOf(r.schema.Kinds[i]).String() {
 		return c
 	}
+	switch dtype {
+	case category:
+		return pandas.Categorize(t, rows, c, r.table.Layout.ChunkRows)
+	case dates:
+		return pandas.ParseDates(t, rows, c, r.options.DateFormat, r.options.DayFirst)
+	}
 	series := &pandas.Series{Index: pandas.NewFrame(rows, nil, nil).Index, Values: c, Name: vm.None}
 	return vm.CallMethod(t, series, "astype", vm.Str(dtype)).(*pandas.Series).Values
 }
@@ -116,6 +122,8 @@ func (r *read) checkLevel(t *vm.Thread, i int, c *pandas.Column) {
 	o := r.options
 	same := o.Dtype == "" && o.dtypesByName() && o.MissingIn == nil && o.Missing.Floats == nil && r.dtypes[i] != "object"
 	switch {
+	case r.dtypes[i] == dates || r.dtypes[i] == category:
+		same = r.dtypes[i] == dates && c.Dtype().Physical() == column.Int64 && o.MissingIn == nil
 	case r.empty():
 	case r.leading > 0:
 		same = c.Dtype() != numpy.Object && c.Dtype() != numpy.Uint64

@@ -15,7 +15,7 @@ import (
 // params is the signature of read_csv and read_table. Each keyword has a case in options.set.
 const params = "filepath_or_buffer, *, sep=, delimiter=, header=, names=, index_col=, usecols=, dtype=, engine=, " +
 	"skipinitialspace=, skiprows=, nrows=, na_values=, keep_default_na=, na_filter=, compression=, " +
-	"thousands=, decimal=, quotechar=, comment=, encoding=, on_bad_lines=, low_memory="
+	"thousands=, decimal=, quotechar=, comment=, encoding=, on_bad_lines=, low_memory=, parse_dates=, date_format=, dayfirst="
 
 // options are the arguments of a read, in canonical form.
 type options struct {
@@ -51,6 +51,12 @@ type options struct {
 	MissingIn []keyed[sentinels] `json:"missing_in,omitempty"`
 	NoDefault bool               `json:"no_default_missing,omitempty"`
 	NoFilter  bool               `json:"no_filter,omitempty"`
+
+	// Dates lists the columns to parse as dates, and DateIndex is parse_dates=True.
+	Dates      []label `json:"dates,omitempty"`
+	DateIndex  bool    `json:"date_index,omitempty"`
+	DateFormat string  `json:"date_format,omitempty"`
+	DayFirst   bool    `json:"day_first,omitempty"`
 }
 
 const (
@@ -182,6 +188,8 @@ func (o *options) set(name string, v vm.Value) (ok bool) {
 		return setFlag(&o.NoDefault, v, false)
 	case "na_filter":
 		return setFlag(&o.NoFilter, v, false)
+	case "dayfirst":
+		return setFlag(&o.DayFirst, v, true)
 	case "engine":
 		return none || v == vm.Str("c")
 	case "on_bad_lines":
@@ -230,6 +238,15 @@ func (o *options) setColumns(name string, v vm.Value) (ok bool) {
 		return ok && !unordered
 	case "dtype":
 		return setEach(&o.Dtype, &o.Dtypes, v, dtypeName)
+	case "parse_dates":
+		if v.Type() == vm.ListType {
+			o.Dates, ok = labels(v)
+			return ok
+		}
+		return setFlag(&o.DateIndex, v, true)
+	case "date_format":
+		o.DateFormat, _ = vm.AsStr(v)
+		return o.DateFormat != ""
 	case "na_values":
 		return setEach(&o.Missing, &o.MissingIn, v, toSentinels)
 	}

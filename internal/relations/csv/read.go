@@ -133,7 +133,7 @@ func (r *read) plan(input csv.Input) (err error) {
 		c.Declared = declaredKind(dtype)
 		r.dtypes, r.table.Columns = append(r.dtypes, dtype), append(r.table.Columns, c)
 	}
-	return nil
+	return r.planDates()
 }
 
 // find returns the position among the fields of a name or a number, or -1.

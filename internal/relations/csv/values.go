@@ -14,11 +14,14 @@ import (
 
 // dtypeName returns the canonical name of a value of dtype=.
 func dtypeName(v vm.Value) (string, bool) {
+	if v == vm.Str(category) {
+		return category, true
+	}
 	dtype, ok := pandas.ParseDtype(v)
 	if !ok {
 		return "", false
 	}
-	return dtype.String(), declaredKind(dtype.String()) != csv.Unknown
+	return dtype.String(), dtype.String() != category && declaredKind(dtype.String()) != csv.Unknown
 }
 
 // declaredKind is what a column is parsed as before it is cast to a dtype.
@@ -30,7 +33,7 @@ func declaredKind(dtype string) csv.Kind {
 		return csv.Float
 	case "bool":
 		return csv.Bool
-	case "str", "object":
+	case "str", "object", category:
 		return csv.Text
 	}
 	return csv.Unknown

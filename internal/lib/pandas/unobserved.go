@@ -1,0 +1,102 @@
+package pandas
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
+
+// A groupby with observed=False, and a resample, also has groups without rows. They
+// are computed as any other, and the results are then spread over all groups.
+
+// everyCombination is the index of all groups under observed=False, or nil if all have rows.
+func (g *groupBy) everyCombination(t *vm.Thread) *Index {
+	total := int64(1)
+	levels := mapped(g.keys, func(key *Column) *Index {
+		ix := (&groupBy{index: g.index, keys: []*Column{key}, names: []vm.Value{vm.None}, dropna: true, sorted: true}).divide(t).index
+		if d, ok := key.Dtype().(*category); ok {
+			ix = d.every(t, vm.None)
+		}
+		if total *= count(t, ix.Rows); total > maxSteps {
+			t.AbstainHint("pass observed=True", "so many combinations of categories are not supported")
+		}
+		return ix
+	})
+	if !g.dropna || !g.sorted {
+		t.AbstainHint("pass observed=True", "observed=False is not supported with sort=False or dropna=False")
+	}
+	if count(t, g.divide(t).index.Rows) == total {
+		return nil
+	}
+	ix := &Index{Rows: t.Engine().Range(total), Names: g.names, unique: true, grouped: true}
+	for _, level := range levels {
+		size := count(t, level.Rows)
+		stride := total / size
+		position := engine.Map(fmt.Sprint("digit ", stride, size), ix.Rows.Position(), func(i int64) int64 { return i / stride % size })
+		ix.Levels, total = append(ix.Levels, NewColumn(level.Levels[0].Dtype(), ix.Rows.Gather(level.Rows, level.Levels[0].Expr, position))), stride
+	}
+	return ix
+}
+
+// requireObserved abstains if some groups have no rows.
+func (g *groupBy) requireObserved(t *vm.Thread) {
+	if g.every == nil {
+		return
+	}
+	if every := g.every(t); every != nil && count(t, every.Rows) > count(t, g.divide(t).index.Rows) {
+		t.AbstainHint("use a named aggregation, such as sum or mean", "this is not supported with groups that have no rows")
+	}
+}
+
+// noted records which aggregation made a column, which decides its value for a group without rows.
+func (g *groupBy) noted(name string, c *Column) *Column {
+	if g.made != nil {
+		g.made[c] = name
+	}
+	return c
+}
+
+// completed runs a method of a groupby, and adds the groups that have no rows.
+func (g *groupBy) completed(c call, name string, method func(call, *groupBy) vm.Value) vm.Value {
+	t := c.t
+	var every *Index
+	if g.every != nil {
+		every = g.every(t)
+	}
+	if every == nil {
+		return method(c, g)
+	}
+	if !reserved(name, " agg aggregate size ") && !slices.ContainsFunc(aggregators(), func(a aggregator) bool { return a.name == name }) {
+		t.AbstainHint("use a named aggregation, such as sum or mean", "%s is not supported after resample, or with groups that have no rows", name)
+	}
+	observed := *g
+	observed.every, observed.asIndex, observed.made = nil, true, map[*Column]string{}
+	x := method(c, &observed).(table)
+	join, err := every.Rows.Join(every.keys(t), x.index().Rows, x.index().keys(t), true)
+	t.Check(err)
+	ix := every.clone()
+	ix.Rows = join.Rows
+	gaps := count(t, every.Rows) > count(t, x.index().Rows)
+	x = x.with(ix, mapped(x.columns(), func(values *Column) *Column {
+		d, e := values.Dtype(), join.Right(values.Expr)
+		switch how := cmp.Or(observed.made[values], name); {
+		case !gaps:
+		case reserved(how, " size count nunique sum ") && d.Physical() != column.String:
+			e = engine.Coalesce(e, literal(t, column.Scalar{Type: d.Physical()}))
+		case !reserved(how, " mean median quantile var std sem min max first last ") || d == numpy.Bool || d == numpy.Uint64:
+			t.Abstain("this aggregation is not supported with groups that have no rows")
+		case isInteger(d):
+			return floats(engine.Cast(e, column.Float64))
+		}
+		return NewColumn(d, e)
+	}))
+	if s, ok := x.(*Series); ok && !g.asIndex && (name == "size" || c.raw("func") == vm.Str("size")) {
+		s.Name = vm.Str("size")
+	}
+	return g.result(t, x)
+}
