@@ -352,7 +352,9 @@ func isPlain(class reflect.Type) bool {
 	return class.Kind() <= reflect.Complex128
 }
 
-// weigh estimates the heap that packing v would free, from a sample of its parts.
+// Weigh estimates the heap that packing v would free, from a sample of its parts.
+func Weigh(v Value) int { return weigh(v, 0) }
+
 func weigh(v Value, depth int) int {
 	sample := func(n int, at func(int) Value) (weight int) {
 		if depth > 3 || n == 0 {

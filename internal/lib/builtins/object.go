@@ -25,6 +25,7 @@ func objectFunctions() []vm.Member {
 			return vm.Bool(vm.IsCallable(a.At[0]))
 		}),
 		opaque("hasattr", "obj, name, /", vm.BoolType, hasAttr),
+		opaque("getattr", "obj, name, default=, /", nil, getAttr),
 		pure("ord", "c, /", vm.IntType, ord),
 		pure("chr", "i, /", vm.StrType, chr),
 		opaque("exit", "code=", nil, Exit),
@@ -77,6 +78,16 @@ func hasAttr(t *vm.Thread, a vm.Args) vm.Value {
 		panic(raised)
 	}
 	return vm.Bool(raised == nil)
+}
+
+func getAttr(t *vm.Thread, a vm.Args) (v vm.Value) {
+	raised := t.Try(func() { v = vm.Attr(t, a.At[0], a.Str(t, 1, "")) })
+	if raised == nil {
+		return v
+	} else if a.At[2] == nil || !raised.Class.Is(vm.AttributeError) {
+		panic(raised)
+	}
+	return a.At[2]
 }
 
 func ord(t *vm.Thread, a vm.Args) vm.Value {

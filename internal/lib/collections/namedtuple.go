@@ -131,3 +131,17 @@ func (n *namedTuple) Repr(t *vm.Thread) string {
 	}
 	return n.shape.class.Name + "(" + strings.TrimPrefix(text.String(), ", ") + ")"
 }
+
+// Weight implements vm.Packable.
+func (n *namedTuple) Weight() int { return 48 + vm.Weigh(n.items) }
+
+// Pack implements vm.Packable.
+func (n *namedTuple) Pack(p *vm.Packer) vm.Loader {
+	p.Value(n.items)
+	return n.shape
+}
+
+// Load implements vm.Loader.
+func (s *shape) Load(_ *vm.Thread, u *vm.Unpacker) vm.Value {
+	return &namedTuple{s, u.Value().(vm.Tuple)}
+}

@@ -11,6 +11,8 @@ import (
 func Vocabulary() vm.Vocabulary {
 	return vm.Vocabulary{Modules: []vm.Module{{Name: "functools", Members: []vm.Member{
 		{Name: "reduce", Params: "function, iterable, initial=, /", Call: reduce},
+		{Name: "lru_cache", Params: "maxsize=", Call: lruCache},
+		{Name: "cache", Params: "user_function, /", Call: func(t *vm.Thread, a vm.Args) vm.Value { return cache(t, a, -1) }},
 		{Name: "partial", Params: "func, /, *args, **keywords", Call: partial},
 	}}}}
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/collections"
 	csvmodule "github.com/skilleffect/skilleffect/internal/lib/csv"
 	"github.com/skilleffect/skilleffect/internal/lib/datetime"
+	"github.com/skilleffect/skilleffect/internal/lib/decimal"
 	"github.com/skilleffect/skilleffect/internal/lib/functools"
 	"github.com/skilleffect/skilleffect/internal/lib/glob"
+	"github.com/skilleffect/skilleffect/internal/lib/hashlib"
 	"github.com/skilleffect/skilleffect/internal/lib/heapq"
 	"github.com/skilleffect/skilleffect/internal/lib/itertools"
 	"github.com/skilleffect/skilleffect/internal/lib/json"
@@ -57,8 +59,10 @@ var library = sync.OnceValue(func() *vm.Library {
 		collections.Vocabulary(),
 		csvmodule.Vocabulary(),
 		datetime.Vocabulary(),
+		decimal.Vocabulary(),
 		functools.Vocabulary(),
 		glob.Vocabulary(),
+		hashlib.Vocabulary(),
 		heapq.Vocabulary(),
 		itertools.Vocabulary(),
 		json.Vocabulary(),

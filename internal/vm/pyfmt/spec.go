@@ -166,6 +166,11 @@ func (s Spec) pad(prefix, body string, align byte) string {
 	return fill(gap) + prefix + body
 }
 
+// Layout writes a number that is given as the digits of its whole part and whatever follows them.
+func (s Spec) Layout(negative bool, digits, rest string) string {
+	return s.number(negative, "", digits, rest, 3)
+}
+
 // number lays out sign, prefix, the digits to group and whatever follows them.
 func (s Spec) number(negative bool, prefix, digits, rest string, group int) string {
 	if negative {
