@@ -58,6 +58,15 @@ type ArrayLike interface {
 	ToArray(t *vm.Thread) *Array
 }
 
+// PlainArrayLike is an ArrayLike that numpy's functions simply convert.
+type PlainArrayLike interface {
+	ArrayLike
+	ConvertsPlainly()
+}
+
+// ConvertsPlainly implements PlainArrayLike.
+func (*Array) ConvertsPlainly() {}
+
 // Labelled is a Series or a frame. numpy hands it its ufuncs, and calls its methods
 // for sum, mean, std, var, min, max, any, all, argmin, argmax, cumsum, round and clip.
 type Labelled interface {
@@ -113,7 +122,12 @@ func (a *Array) with(o Operand) *Array {
 }
 
 // Type implements vm.Value.
-func (*Array) Type() *vm.Type { return ArrayType }
+func (a *Array) Type() *vm.Type {
+	if a.guise != nil && a.guise.of == 0 {
+		return subclassType
+	}
+	return ArrayType
+}
 
 // ToArray implements ArrayLike.
 func (a *Array) ToArray(*vm.Thread) *Array { return a }

@@ -100,11 +100,11 @@ func filledLike(name string, value vm.Value) vm.Member {
 func constructors() []vm.Member {
 	return []vm.Member{
 		{Name: "array", Params: "object, dtype=", Returns: ArrayType, Call: func(t *vm.Thread, args vm.Args) vm.Value {
-			a := asArray(t, args.At[0], dtypeArg(t, args, 1))
+			a := asArray(t, baseOf(t, args.At[0]), dtypeArg(t, args, 1))
 			return a.with(a.stored(t))
 		}},
 		{Name: "asarray", Params: "a, dtype=", Returns: ArrayType, Call: func(t *vm.Thread, args vm.Args) vm.Value {
-			return asArray(t, args.At[0], dtypeArg(t, args, 1))
+			return asArray(t, baseOf(t, args.At[0]), dtypeArg(t, args, 1))
 		}},
 		filledWith("zeros", vm.Int(0)), filledWith("ones", vm.Int(1)),
 		filledLike("zeros_like", vm.Int(0)), filledLike("ones_like", vm.Int(1)),
@@ -200,7 +200,14 @@ func arrayFunctions() []vm.Member {
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return indicesOfNonzero(t, a) }).dispatching("nonzero", "a"),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return nonzero(t, a) }).function("flatnonzero", "a"),
 		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value { return a.reshape(t, args.At[1]) }).dispatching("reshape", "a, /, shape"),
-		routine(ravel).function("ravel", "a"),
+		{Name: "ravel", Params: "a", Returns: ArrayType, Call: func(t *vm.Thread, args vm.Args) vm.Value {
+			if m, ok := args.At[0].(*Matrix); ok {
+				args.At[0] = m.a
+			}
+			return ravel(t, AsArray(t, args.At[0]), args)
+		}},
+		routine(squeeze).dispatching("squeeze", "a"),
+		{Name: "ndindex", Params: "*shape", Call: ndindex},
 		{Name: "unravel_index", Params: "indices, shape", Returns: vm.TupleType, Call: unravelIndex},
 		{Name: "histogram", Params: "a, bins=, range=, density=", Returns: vm.TupleType, Call: histogram},
 		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value {

@@ -7,7 +7,8 @@ import (
 )
 
 // Guise is a dtype that a program sees in place of the one we compute in:
-// big-endian numbers, or StringDType. Selections keep it, and results lose it.
+// big-endian numbers, or StringDType. The zero value hides the array's class instead.
+// Selections keep it, and results lose it.
 type Guise struct{ of Dtype }
 
 // BigEndian returns d in the other byte order.
@@ -20,11 +21,26 @@ var guiseType = &vm.Type{Module: "numpy", Name: "dtype", Base: DtypeType, Vague:
 
 // Or returns g, or d if g is nil.
 func (g *Guise) Or(d Dtype) vm.Value {
-	if g == nil {
+	if g == nil || g.of == 0 {
 		return d
 	}
 	return g
 }
+
+var subclassType = &vm.Type{Module: "numpy", Name: "ndarray", Base: ArrayType, Vague: true}
+
+// AsSubclass returns a as an instance of a library's subclass of ndarray, which cannot be assigned to.
+func (a *Array) AsSubclass(t *vm.Thread) *Array {
+	b := a.viewOf(a.stored(t), a.shape)
+	b.fortran, b.gapped, b.runs, b.frozen = a.fortran, a.gapped, a.runs, true
+	if b.guise != nil && b.guise.of != 0 {
+		t.Abstain("a view of an array of dtype %s is not supported", b.guise)
+	}
+	b.guise = &Guise{}
+	return b
+}
+
+func (a *Array) bigEndian() bool { return a.guise != nil && a.guise.of.IsNumeric() }
 
 func (a *Array) undisguised() *Array {
 	a.guise = nil

@@ -32,6 +32,7 @@ func arrayMethods() []vm.Member {
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.copyOf(a.Flat(t), a.shape) }).method("copy", ""),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.flatten(t) }).method("flatten", ""),
 		routine(ravel).method("ravel", ""),
+		routine(squeeze).method("squeeze", ""),
 		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value {
 			if len(args.Rest) == 1 {
 				return a.reshape(t, args.Rest[0])

@@ -155,7 +155,8 @@ func cast(t *vm.Thread, v vm.Value, d Dtype) vm.Value {
 // isPartner tells whether an array computes with v itself, as it does not with a Series.
 func isPartner(v vm.Value) bool {
 	_, number := Constant(unwrapped(v))
-	return number || v.Type() == ArrayType || isSequence(v) || vm.IsInstance(v, vm.StrType)
+	_, array := v.(*Array)
+	return number || array || isSequence(v) || vm.IsInstance(v, vm.StrType)
 }
 
 // Binary implements vm.BinaryOperand.

@@ -31,7 +31,9 @@ func (a *Array) Repr(t *vm.Thread) string {
 	if size == 0 && a.Ndim() > 1 || size > summaryThreshold {
 		extras = append(extras, "shape="+vm.Repr(t, shapeTuple(a.shape)))
 	}
-	if a.guise != nil {
+	if a.Type() != ArrayType {
+		t.AbstainHint("convert it with np.asarray", "the repr of a subclass of ndarray is not supported")
+	} else if a.guise != nil {
 		extras = append(extras, "dtype="+a.guise.spelled())
 	} else if d > unicode {
 		extras = append(extras, "dtype='"+d.String()+"'")

@@ -66,7 +66,7 @@ func (r reduction) sum(t *vm.Thread) vm.Value {
 		return intSums(d).fold(t, a, o, r.axis)
 	}
 	order := engine.SumOrder{Float32: d == Float32}
-	if d != a.Dtype() || a.guise != nil {
+	if d != a.Dtype() || a.bigEndian() {
 		order.Block = castBuffer
 	}
 	switch {

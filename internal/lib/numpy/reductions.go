@@ -44,6 +44,12 @@ var reductions = []struct {
 	{"ptp", axisParams, 0, reduction.peakToPeak},
 }
 
+// Reducer is a value, such as a sparse matrix, to whose methods numpy hands its reductions.
+type Reducer interface {
+	// Reduce runs numpy.NAME, whose first argument is the receiver.
+	Reduce(t *vm.Thread, name string, args vm.Args) vm.Value
+}
+
 // passed returns the place of a parameter that the callee has and was given as other than None.
 func passed(args vm.Args, name string) (int, bool) {
 	i := args.Callee().Signature().Index(name)
@@ -112,6 +118,9 @@ func reductionMembers() (functions, methods []vm.Member) {
 		functions = append(functions, vm.Member{Name: entry.name, Params: "a, " + entry.params, Call: func(t *vm.Thread, args vm.Args) vm.Value {
 			if entry.forms&asMethod != 0 && labelledAmong(t, args.At[0]) != nil {
 				return callSeries(t, args.At[0], entry.name, args)
+			}
+			if own, ok := args.At[0].(Reducer); ok && entry.forms&asMethod != 0 {
+				return own.Reduce(t, entry.name, args)
 			}
 			return run(t, args.At[0], args, false)
 		}})

@@ -62,8 +62,8 @@ func TextObjects() Objects {
 	return Objects{Box: func(s column.Scalar) vm.Value { return vm.Str(s.Text) }, Text: true}
 }
 
-// NewMatrix is NewShaped for elements that nothing else holds, so that they can be assigned to.
-func NewMatrix(o Operand, shape ...int64) *Array { return fresh(o, shape) }
+// NewWritable is NewShaped for elements that nothing else holds, so that they can be assigned to.
+func NewWritable(o Operand, shape ...int64) *Array { return fresh(o, shape) }
 
 // Detached returns the elements of a in memory of their own, without gaps and in the same order.
 func (a *Array) Detached(t *vm.Thread) *Array { return a.with(a.stored(t)) }

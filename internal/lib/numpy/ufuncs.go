@@ -13,7 +13,7 @@ func labelledAmong(t *vm.Thread, args ...vm.Value) Labelled {
 	for _, v := range reversed(args) {
 		if labelled, ok := v.(Labelled); ok {
 			found = labelled
-		} else if isArrayLike(v) && v.Type() != ArrayType {
+		} else if _, plain := v.(PlainArrayLike); isArrayLike(v) && !plain {
 			t.AbstainHint("convert it with np.asarray", "this numpy function is not supported on %s", v.Type())
 		}
 	}

@@ -16,7 +16,8 @@ func Vocabulary() vm.Vocabulary {
 			{Name: "numpy", Members: slices.Concat(constants(), constructors(), ufuncs(), elementFunctions(), arrayFunctions(), functions)},
 			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=", Call: norm}}},
 		},
-		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: members}, zeroDimClass(members), guiseClass()),
+		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: members}, guiseClass(),
+			wrapperClass(zeroDimType, members), wrapperClass(unreadType, members), matrixClass(members)),
 	}
 }
 

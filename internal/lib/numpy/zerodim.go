@@ -1,7 +1,6 @@
 package numpy
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -85,21 +84,6 @@ func (z *zeroDim) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 	return z.element
 }
 
-// zeroDimClass has each member of ndarray, which works on the one element or abstains.
-func zeroDimClass(members []vm.Member) vm.Class {
-	c := vm.Class{Type: zeroDimType}
-	for _, m := range members {
-		name, get, call := m.Name, m.Get, m.Call
-		if get != nil {
-			m.Get = func(t *vm.Thread, self vm.Value) vm.Value { return self.(*zeroDim).attribute(t, name, get) }
-		} else {
-			m.Call = func(t *vm.Thread, args vm.Args) vm.Value { return args.Self.(*zeroDim).method(t, name, call, args) }
-		}
-		c.Members = append(c.Members, m)
-	}
-	return c
-}
-
 func (z *zeroDim) attribute(t *vm.Thread, name string, get func(*vm.Thread, vm.Value) vm.Value) vm.Value {
 	switch name {
 	case "shape":
@@ -114,13 +98,13 @@ func (z *zeroDim) attribute(t *vm.Thread, name string, get func(*vm.Thread, vm.V
 
 func (z *zeroDim) method(t *vm.Thread, name string, call func(*vm.Thread, vm.Args) vm.Value, args vm.Args) vm.Value {
 	args.Self = z.whole
-	bare := !slices.ContainsFunc(args.At, func(v vm.Value) bool { return v != nil })
+
 	switch {
 	case name == "item" || name == "tolist":
 		return Item(z.element)
 	case name == "astype":
 		return ZeroDim(t, call(t, args).(*Array))
-	case bare && slices.Contains([]string{"sum", "mean", "min", "max", "any", "all"}, name):
+	case reducesWhole(name, args.At):
 		return call(t, args)
 	}
 	return t.AbstainHint("take its .item() first", "%s() of an array of no dimensions is not supported", name)

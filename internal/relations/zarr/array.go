@@ -249,3 +249,6 @@ func arrayMetadata() []vm.Member {
 		return names
 	})}
 }
+
+// ConvertsPlainly implements numpy.PlainArrayLike.
+func (*array) ConvertsPlainly() {}
