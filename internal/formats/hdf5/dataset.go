@@ -16,6 +16,8 @@ type Dataset struct {
 	// Shape is empty for a scalar, and Chunks is nil unless the values are stored in chunks.
 	Shape, Chunks []int64
 	Class         Class
+	// UTF8 says that strings are declared to be UTF-8, and not ASCII.
+	UTF8 bool
 	// Compression is "gzip", "lzf" or "".
 	Compression string
 	Data        chunked.Array
@@ -43,7 +45,7 @@ func (f *File) newDataset(name string, dataspace, datatype *fields) *Dataset {
 	d := &Dataset{file: f, Data: chunked.Array{Name: name}}
 	var errShape, errType error
 	d.Shape, errShape = readDataspace(dataspace)
-	d.Class, d.Data.Item, errType = readDatatype(datatype)
+	d.Class, d.Data.Item, errType = d.readDatatype(datatype)
 	if d.Data.Shape = d.Shape; len(d.Shape) == 0 {
 		d.Data.Shape = []int64{1}
 	}

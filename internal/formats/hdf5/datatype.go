@@ -23,7 +23,7 @@ const (
 	doubleLayout = "\x00\x00\x40\x00\x34\x0b\x00\x34\xff\x03\x00\x00"
 )
 
-func readDatatype(m *fields) (Class, chunked.Item, error) {
+func (d *Dataset) readDatatype(m *fields) (Class, chunked.Item, error) {
 	first, bits, size := m.number(1), m.number(3), m.number(4)
 	item := chunked.Item{Size: size, BigEndian: bits&1 != 0 && size > 1}
 	class, version := first&15, first>>4
@@ -42,6 +42,7 @@ func readDatatype(m *fields) (Class, chunked.Item, error) {
 		}
 	case 3:
 		if spacePadded := bits&15 == 2; !spacePadded && size > 0 {
+			d.UTF8 = bits>>4&15 == 1
 			return FixedString, chunked.Item{Kind: chunked.Text, Size: size}, nil
 		}
 	case 7:
@@ -54,6 +55,7 @@ func readDatatype(m *fields) (Class, chunked.Item, error) {
 		}
 	case 9:
 		if isString := bits&15 == 1; isString && size == 16 {
+			d.UTF8 = bits>>8&15 == 1
 			return VariableString, chunked.Item{Kind: chunked.Text, Size: size}, nil
 		}
 	}

@@ -14,6 +14,8 @@ import (
 type Object struct {
 	// Name is the path by which it was reached.
 	Name string
+	// Address tells objects apart, whatever their names.
+	Address int64
 	// Attributes are sorted by name.
 	Attributes []Attribute
 	// Dataset is nil for a group.
@@ -51,7 +53,7 @@ const (
 
 // object reads the header at an address.
 func (f *File) object(address int64, name string) (*Object, error) {
-	o := &Object{Name: name, file: f, tree: undefined}
+	o := &Object{Name: name, Address: address, file: f, tree: undefined}
 	messages, err := o.readHeader(address)
 	switch table := messages[symbolTableMessage]; {
 	case err != nil:

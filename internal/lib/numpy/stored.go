@@ -68,6 +68,13 @@ func NewWritable(o Operand, shape ...int64) *Array { return fresh(o, shape) }
 // Detached returns the elements of a in memory of their own, without gaps and in the same order.
 func (a *Array) Detached(t *vm.Thread) *Array { return a.with(a.stored(t)) }
 
+// Boxed returns an array of objects whose stored values stand for other objects.
+func (a *Array) Boxed(t *vm.Thread, objects Objects) *Array {
+	b := a.Detached(t)
+	b.objects = objects
+	return b
+}
+
 // Fortran reports whether the first axis varies fastest in memory.
 func (a *Array) Fortran() bool { return a.fortran }
 

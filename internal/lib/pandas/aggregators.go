@@ -31,7 +31,7 @@ func aggregators() []aggregator {
 		{"count", "", func(a aggregation) *Column { return ints(a.Aggregate(engine.Count(a.Values.present()))) }},
 		{"nunique", "dropna=", aggregation.nunique},
 		{"sum", "numeric_only=", aggregation.sum},
-		{"mean", "numeric_only=", func(a aggregation) *Column { return a.measured(a.Aggregate(engine.KahanMean(a.numbers()))) }},
+		{"mean", "numeric_only=", aggregation.mean},
 		{"median", "numeric_only=", aggregation.median},
 		{"quantile", "q=, *, numeric_only=", aggregation.quantile},
 		{"var", "ddof=, *, numeric_only=", aggregation.spread},
@@ -72,6 +72,13 @@ func (a aggregation) numbers() *engine.Expr {
 	return a.Values.asFloats(a.t)
 }
 
+func (a aggregation) mean() *Column {
+	if a.Values.Dtype() == numpy.Float32 {
+		return a.ofSingles()
+	}
+	return a.measured(a.Aggregate(engine.KahanMean(a.numbers())))
+}
+
 func (a aggregation) nunique() *Column {
 	return ints(a.CountDistinct(a.Values.key(a.t, a.input), !a.dropna))
 }
@@ -85,6 +92,10 @@ func (a aggregation) sum() *Column {
 		return NewColumn(sumDtype(d), a.Aggregate(engine.IntSum(a.Values.Expr)))
 	case numpy.Float64:
 		return floats(a.Aggregate(engine.KahanSum(a.Values.Expr)))
+	case numpy.Float32:
+		return a.ofSingles()
+	case numpy.Int8, numpy.Int16, numpy.Int32, numpy.Uint8, numpy.Uint16, numpy.Uint32:
+		return a.narrowSum()
 	case Str:
 		return a.joinedText()
 	case numpy.Object:
@@ -116,6 +127,9 @@ func (a aggregation) joinedText() *Column {
 }
 
 func (a aggregation) median() *Column {
+	if a.Values.Dtype() == numpy.Float32 {
+		return astype(a.t, a.groups.index.Rows, a.widely(aggregation.median), numpy.Float32)
+	}
 	e := a.numbers()
 	n := a.Aggregate(engine.Count(e))
 	low := a.Ranked(e, engine.Map("lower middle", n, func(n int64) int64 { return (n - 1) / 2 }))
@@ -125,6 +139,9 @@ func (a aggregation) median() *Column {
 }
 
 func (a aggregation) quantile() *Column {
+	if a.Values.Dtype() == numpy.Float32 {
+		return a.widely(aggregation.quantile)
+	}
 	if a.Values.Dtype() == numpy.Bool {
 		a.unsupported()
 	}
@@ -139,6 +156,9 @@ func (a aggregation) quantile() *Column {
 }
 
 func (a aggregation) spread() *Column {
+	if a.Values.Dtype() == numpy.Float32 {
+		return a.ofSingles()
+	}
 	e := a.numbers()
 	result := a.Aggregate(engine.Variance(e, int64(a.ddof)))
 	if a.name == "sem" {

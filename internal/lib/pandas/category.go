@@ -318,3 +318,6 @@ func (d *category) converted(t *vm.Thread, rows *engine.Rows, c *Column, to Dtyp
 	}
 	return d.column(to, collect(t, ix.Rows, entries)[0], c)
 }
+
+// IsCategorical reports whether a column has a categorical dtype.
+func IsCategorical(c *Column) bool { return c.masked == nil && isCategory(c.Dtype()) }

@@ -16,6 +16,8 @@ type Column struct {
 	Expr  *engine.Expr
 	dtype Dtype
 	ask   func() Dtype
+	// masked is set for a column of a nullable dtype.
+	masked *maskedDtype
 	// edits counts the assignments piled up in Expr.
 	edits int
 	// lists is set if each object is known to be a stored list of str, or NaN.

@@ -102,6 +102,9 @@ func sumDtype(d Dtype) numpy.Dtype {
 }
 
 func (r reduction) sum() vm.Value {
+	if r.dtype() == numpy.Float32 {
+		return r.ofSingles()
+	}
 	if isTemporal(r.dtype()) {
 		return r.ofTimes()
 	}
@@ -144,6 +147,9 @@ func (r reduction) prod() vm.Value {
 const castBlock = 8192
 
 func (r reduction) mean() vm.Value {
+	if r.dtype() == numpy.Float32 {
+		return r.ofSingles()
+	}
 	if isTemporal(r.dtype()) {
 		return r.ofTimes()
 	}
@@ -170,6 +176,9 @@ func (r reduction) mean() vm.Value {
 }
 
 func (r reduction) median() vm.Value {
+	if r.dtype() == numpy.Float32 {
+		return r.ofSingles()
+	}
 	if isTemporal(r.dtype()) {
 		return r.ofTimes()
 	}
@@ -198,6 +207,9 @@ func (r reduction) power(e *engine.Expr, n float64) float64 {
 }
 
 func (r reduction) spread() vm.Value {
+	if r.dtype() == numpy.Float32 {
+		return r.ofSingles()
+	}
 	if isTemporal(r.dtype()) {
 		return r.ofTimes()
 	}
@@ -332,6 +344,9 @@ func (m *members) reductions() {
 		m.onSeries(r.name, r.params, nil, func(c call, s *Series) vm.Value {
 			if c.axis(0); c.flag("numeric_only", false) && !isNumeric(s.Values.Dtype()) {
 				c.unsupported("numeric_only")
+			}
+			if s.Values.masked != nil {
+				return reduceMasked(c, s, r)
 			}
 			return r.run(c.reduction(s, r.name))
 		})

@@ -34,13 +34,18 @@ import (
 	"github.com/skilleffect/skilleffect/internal/relations/sequences"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
 	"github.com/skilleffect/skilleffect/internal/relations/zarr"
+	"github.com/skilleffect/skilleffect/internal/relations/anndata"
+	"github.com/skilleffect/skilleffect/internal/relations/hdf5"
+	"github.com/skilleffect/skilleffect/internal/lib/sparse"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
 // Relations lists the kinds of input that a program may read.
 func Relations() []relations.Relation {
 	return []relations.Relation{
+		anndata.Relation(),
 		csv.Relation{},
+		hdf5.Relation(),
 		parquet.Relation{},
 		fcs.Relation{},
 		sequences.Relation{},
@@ -73,6 +78,7 @@ var library = sync.OnceValue(func() *vm.Library {
 		pandas.Vocabulary(),
 		pathlib.Vocabulary(),
 		re.Vocabulary(),
+		sparse.Vocabulary(),
 		statistics.Vocabulary(),
 		stringmod.Vocabulary(),
 		sys.Vocabulary(),

@@ -1,8 +1,6 @@
 package stored
 
 import (
-	"slices"
-
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -14,6 +12,8 @@ type Mapping struct {
 	Lookup func(t *vm.Thread, key vm.Value) vm.Value
 	// Missing, if set, raises in place of KeyError(key).
 	Missing func(t *vm.Thread, key vm.Value)
+	// Guard, if set, comes before every use.
+	Guard func(t *vm.Thread)
 	// Text is the repr, and KeysText that of keys(). Either is empty if it is not reproduced.
 	Text, KeysText string
 }
@@ -22,10 +22,17 @@ type Mapping struct {
 func (m *Mapping) Type() *vm.Type { return m.Class }
 
 // Len implements vm.Sized.
-func (m *Mapping) Len(*vm.Thread) int { return len(m.Keys) }
+func (m *Mapping) Len(t *vm.Thread) int { return len(m.usable(t).Keys) }
+
+func (m *Mapping) usable(t *vm.Thread) *Mapping {
+	if m.Guard != nil {
+		m.Guard(t)
+	}
+	return m
+}
 
 // Iter implements vm.Iterable.
-func (m *Mapping) Iter(t *vm.Thread) vm.Iterator { return vm.Iter(t, vm.Tuple(m.Keys)) }
+func (m *Mapping) Iter(t *vm.Thread) vm.Iterator { return vm.Iter(t, vm.Tuple(m.usable(t).Keys)) }
 
 func (m *Mapping) find(t *vm.Thread, key vm.Value) vm.Value {
 	if text, ok := vm.AsStr(key); ok {
@@ -33,12 +40,12 @@ func (m *Mapping) find(t *vm.Thread, key vm.Value) vm.Value {
 	} else if key != vm.None {
 		t.Abstain("a key of type %s in %s is not supported", key.Type(), m.Class.Name)
 	}
-	return m.Lookup(t, key)
+	return m.usable(t).Lookup(t, key)
 }
 
 // Contains implements vm.Container.
 func (m *Mapping) Contains(t *vm.Thread, key vm.Value) bool {
-	return vm.Contains(t, vm.Tuple(m.Keys), key) || m.find(t, key) != nil
+	return vm.Contains(t, vm.Tuple(m.usable(t).Keys), key) || m.find(t, key) != nil
 }
 
 // GetItem implements vm.ItemGetter.
@@ -53,7 +60,7 @@ func (m *Mapping) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 }
 
 // Repr implements vm.Reprer.
-func (m *Mapping) Repr(t *vm.Thread) string { return known(t, m.Text, m.Class) }
+func (m *Mapping) Repr(t *vm.Thread) string { return known(t, m.usable(t).Text, m.Class) }
 
 // Compare implements vm.Comparer.
 func (m *Mapping) Compare(t *vm.Thread, _ vm.Op, _ vm.Value) vm.Value {
@@ -76,13 +83,13 @@ type view struct {
 var viewType = &vm.Type{Module: "collections.abc", Name: "MappingView", Vague: true}
 
 func (*view) Type() *vm.Type       { return viewType }
-func (v *view) Len(*vm.Thread) int { return len(v.m.Keys) }
+func (v *view) Len(t *vm.Thread) int { return v.m.Len(t) }
 
 func (v *view) Repr(t *vm.Thread) string {
 	if v.element != nil {
 		return known(t, "", viewType)
 	}
-	return known(t, v.m.KeysText, viewType)
+	return known(t, v.m.usable(t).KeysText, viewType)
 }
 
 func (v *view) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
@@ -100,7 +107,7 @@ func (v *view) Iter(t *vm.Thread) vm.Iterator {
 	if v.element == nil {
 		return v.m.Iter(t)
 	}
-	rest := slices.Clone(v.m.Keys)
+	rest := v.m.usable(t).Keys
 	return vm.NewIterator(vm.IteratorType, func() (element vm.Value) {
 		if len(rest) > 0 {
 			element, rest = v.element(t, rest[0]), rest[1:]
