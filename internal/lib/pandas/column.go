@@ -88,7 +88,7 @@ func (c *Column) asFloats(t *vm.Thread) *engine.Expr { return c.widened(t, numpy
 
 // present is Expr with every missing value a null, None included.
 func (c *Column) present() *engine.Expr {
-	if c.Dtype() != numpy.Object {
+	if c.masked != nil || c.Dtype() != numpy.Object {
 		return c.Expr
 	}
 	return mapObjects("present objects", column.String, c, (*column.Writer).Text)

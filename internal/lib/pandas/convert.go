@@ -16,6 +16,9 @@ var intCastingNaNError = &vm.Type{Module: "pandas.errors", Name: "IntCastingNaNE
 
 // astype converts a column, raising at once for a value that cannot be converted.
 func astype(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
+	if c.masked != nil && to == numpy.Float64 && c.masked.of != numpy.Uint64 {
+		return floats(engine.Cast(c.Expr, column.Float64))
+	}
 	from := c.Dtype()
 	switch {
 	case from == to:
@@ -175,9 +178,9 @@ func (m *members) conversion() {
 		}
 		return perColumn(c.t, x, to, func(values *Column, v vm.Value) *Column { return astype(c.t, x.index().Rows, values, dtypeIn(c.t, v)) })
 	})
-	m.onSeries("dtype dtypes", property, nil, func(_ call, s *Series) vm.Value { return s.Values.Dtype() })
+	m.onSeries("dtype dtypes", property, nil, func(_ call, s *Series) vm.Value { return s.Values.shownDtype() })
 	m.onFrame("dtypes", property, SeriesType, func(c call, f *DataFrame) vm.Value {
-		return seriesOf(c.t, f.Labels.Index(c.t), numpy.Object, mapped(f.Columns, func(c *Column) vm.Value { return c.Dtype() }), vm.None)
+		return seriesOf(c.t, f.Labels.Index(c.t), numpy.Object, mapped(f.Columns, func(c *Column) vm.Value { return c.shownDtype() }), vm.None)
 	})
 	m.onFrame("select_dtypes", "include=, exclude=", DataFrameType, func(c call, f *DataFrame) vm.Value { return selectDtypes(c, f) })
 	for _, test := range []struct {

@@ -112,6 +112,11 @@ func timeObjects(t *vm.Thread, e *engine.Expr) *engine.Expr {
 
 // storedCell is how a stored value is handed over for printing.
 func storedCell(t *vm.Thread, d Dtype, s column.Scalar) render.Cell {
+	if masked, ok := d.(*maskedDtype); ok && s.Null {
+		return render.Cell{Kind: render.NACell}
+	} else if ok {
+		d = masked.of
+	}
 	if c, ok := d.(*category); ok && !s.Null {
 		d, s = c.inner, c.stored[s.Int]
 	} else if ok && isTemporal(c.inner) {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -28,7 +29,15 @@ func MaskedIntegers(t *vm.Thread, d numpy.Dtype, e *engine.Expr) *Column {
 func (*maskedDtype) Type() *vm.Type             { return maskedDtypeType }
 func (d *maskedDtype) Repr(t *vm.Thread) string { return d.Str(t) + "Dtype()" }
 
-func (d *maskedDtype) Str(*vm.Thread) string {
+func (d *maskedDtype) Str(*vm.Thread) string { return d.String() }
+func (*maskedDtype) Physical() column.Type   { return column.Int64 }
+
+func isMasked(d Dtype) bool {
+	_, ok := d.(*maskedDtype)
+	return ok
+}
+
+func (d *maskedDtype) String() string {
 	return strings.NewReplacer("uint", "UInt", "int", "Int").Replace(d.of.String())
 }
 
@@ -40,8 +49,8 @@ func (d *maskedDtype) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 	return vm.Bool((string(name) == d.Str(t)) == (op == vm.Eq))
 }
 
-// dtypeValue is the dtype as a program sees it.
-func (c *Column) dtypeValue() vm.Value {
+// shownDtype is the dtype as a program sees it.
+func (c *Column) shownDtype() Dtype {
 	if c.masked != nil {
 		return c.masked
 	}

@@ -31,6 +31,8 @@ func shown(t *vm.Thread) func(string, error) string {
 func displayDtype(t *vm.Thread, d Dtype) render.Dtype {
 	kind := render.Object
 	switch e, isExtension := d.(Extension); {
+	case isMasked(d):
+		kind = render.Extension
 	case isExtension:
 		return e.Display(t)
 	case d == numpy.Bool:
@@ -92,14 +94,15 @@ func fetch(t *vm.Thread, rows *engine.Rows, w render.Window, columns ...*Column)
 	if w.Head < n {
 		parts = []*engine.Rows{rows.Slice(0, w.Head), rows.Slice(n-w.Tail, n)}
 	}
-	out := mapped(columns, func(c *Column) render.Column { return render.Column{Dtype: displayDtype(t, c.Dtype())} })
+	dtypes := mapped(columns, (*Column).shownDtype)
+	out := mapped(dtypes, func(d Dtype) render.Column { return render.Column{Dtype: displayDtype(t, d)} })
 	for _, part := range parts {
 		for i, values := range collect(t, part, columns...) {
-			out[i].Cells = append(out[i].Cells, mapped(values, func(s column.Scalar) render.Cell { return storedCell(t, columns[i].Dtype(), s) })...)
+			out[i].Cells = append(out[i].Cells, mapped(values, func(s column.Scalar) render.Cell { return storedCell(t, dtypes[i], s) })...)
 		}
 	}
-	for i, c := range columns {
-		refitIntervals(t, c.Dtype(), out[i].Cells)
+	for i, d := range dtypes {
+		refitIntervals(t, d, out[i].Cells)
 	}
 	return out
 }

@@ -75,7 +75,7 @@ func spreadSingles(states engine.States[singleSpread], args []column.Vector) {
 	}
 }
 
-// ofSingles is sum, mean, var or std of a float32 column, by group.
+// ofSingles is sum, mean, var, std or sem of a float32 column, by group.
 func (a aggregation) ofSingles() *Column {
 	name, ddof := a.name, int64(a.ddof)
 	key := fmt.Sprint("float32 ", name, ddof)
@@ -87,17 +87,15 @@ func (a aggregation) ofSingles() *Column {
 		}
 	}, a.Values.Expr)
 	switch name {
-	case "sem":
-		a.unsupported()
-	case "var", "std":
+	case "std", "sem":
+		return astype(a.t, a.groups.index.Rows, a.widely(aggregation.spread), numpy.Float32)
+	case "var":
 		aggregate = engine.NewAggregate(key, column.Float64, spreadSingles, func(s *singleSpread, w *column.Writer) {
-			result := float64(s.squares / float32(s.n-ddof))
 			if s.n <= ddof {
-				result = math.NaN()
-			} else if name == "std" {
-				result = math.Sqrt(result)
+				w.Null()
+			} else {
+				w.Float(float64(s.squares / float32(s.n-ddof)))
 			}
-			w.Float(float64(float32(result)))
 		}, a.Values.Expr)
 	}
 	return NewColumn(numpy.Float32, a.Aggregate(aggregate))

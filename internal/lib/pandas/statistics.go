@@ -83,14 +83,17 @@ func quantiles(t *vm.Thread, s *Series, qs []vm.Value) []vm.Value {
 	if isTemporal(s.Values.Dtype()) {
 		return quantilesOfTimes(t, s, qs)
 	}
-	if d := s.Values.Dtype(); d != numpy.Int64 && d != numpy.Float64 {
+	var fractions vm.Value = vm.NewList(qs...)
+	if d := s.Values.Dtype(); isNumber(d) && d != numpy.Int64 && d != numpy.Float64 && len(qs) > 0 && !anyTrue(t, s.rows(), s.Values.missing()) {
+		fractions = numpy.AsArray(t, fractions) // which makes the results float64
+	} else if d != numpy.Int64 && d != numpy.Float64 {
 		reductionOf(t, s, "quantile").unsupported()
 	}
 	present, err := s.rows().CountPresent(s.Values.Expr)
 	if t.Check(err); present == 0 || len(qs) == 0 {
 		return slices.Repeat([]vm.Value{numpy.NewFloat64(math.NaN())}, len(qs))
 	}
-	return vm.Collect(t, callNumpy(t, "nanquantile", s.ToArray(t), vm.NewList(qs...)))
+	return vm.Collect(t, callNumpy(t, "nanquantile", s.ToArray(t), fractions))
 }
 
 func quantile(c call, x table) vm.Value {

@@ -145,7 +145,7 @@ func (m *Matrix) sortPlaces(t *vm.Thread) {
 		return
 	}
 	m.values.Rows = m.values.Rows.Sort(engine.SortKey{Expr: m.line}, engine.SortKey{Expr: m.place})
-	if m.starts, m.canonical = nil, m.ascends(t); !m.canonical {
+	if m.canonical = m.ascends(t); !m.canonical {
 		t.Abstain("a sparse matrix with several entries for one element is not supported")
 	}
 }

@@ -308,4 +308,3 @@ func classes() []vm.Class {
 	}
 	return append(backedClasses(), vm.Class{Type: annDataType, Members: members}, vm.Class{Type: axisType, Members: stored.MappingMembers()}, rawClass())
 }
-

@@ -172,7 +172,9 @@ func categorical(t *vm.Thread, rows *engine.Rows, codes, categories, described e
 			t.Abstain("the categories of %s have categories themselves", name)
 		}
 		var dtype pandas.Dtype
-		if t.Try(func() { dtype = pandas.Category(t, values, columnOf(t, values, categories), ordered != nil && vm.Truth(t, ordered)) }) != nil {
+		if t.Try(func() {
+			dtype = pandas.Category(t, values, columnOf(t, values, categories), ordered != nil && vm.Truth(t, ordered))
+		}) != nil {
 			t.Abstain("the categories of %s are repeated or missing", name)
 		}
 		return dtype

@@ -43,9 +43,9 @@ func (relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
 
 func (relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, error) {
 	if claim.Call == readZarr {
-		return zarrpy.Facts(inputs, claim.Path)
+		return zarrpy.Facts(inputs, claim.Path, "obs", "var")
 	}
-	return h5py.Facts(inputs, claim.Path)
+	return h5py.Facts(inputs, claim.Path, "obs", "var")
 }
 
 func (relation) Vocabulary() vm.Vocabulary {

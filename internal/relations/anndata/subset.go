@@ -217,7 +217,7 @@ func copyOf(t *vm.Thread, v vm.Value) vm.Value {
 	case *sparse.Matrix:
 		return v.Copy(false)
 	case *numpy.Array:
-		return vm.CallMethod(t, vm.Call(t, vm.Attr(t, t.Library().Module("numpy"), "asarray"), v), "copy")
+		return vm.Call(t, vm.Attr(t, t.Library().Module("numpy"), "array"), v) // in the same order
 	case *pandas.DataFrame:
 		return vm.CallMethod(t, v, "copy")
 	case *vm.Dict:

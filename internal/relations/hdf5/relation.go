@@ -64,8 +64,9 @@ func openFile(inputs fs.FS, name string) (*hdf5.File, io.Closer, error) {
 }
 
 // Facts returns the stored.Facts of a file, from the headers of its objects.
-// What is wrong with the file is the VM's to report, at the right line.
-func Facts(inputs fs.FS, name string) (json.RawMessage, error) {
+// Its columns are the children of the named groups. What is wrong with the file
+// is the VM's to report, at the right line.
+func Facts(inputs fs.FS, name string, tables ...string) (json.RawMessage, error) {
 	var f stored.Facts
 	file, opened, err := openFile(inputs, name)
 	if _, unusable := errors.AsType[*chunked.Error](err); unusable || errors.Is(err, fs.ErrNotExist) {
@@ -79,6 +80,12 @@ func Facts(inputs fs.FS, name string) (json.RawMessage, error) {
 			err = job.Declinef(job.Rejected, job.CodeLimit, "%s cannot be read: %v", name, err)
 		}
 		return nil, err
+	}
+	for _, table := range tables {
+		if group, _ := file.Root.Child(table); group != nil && group.Dataset == nil {
+			names, _ := group.Names()
+			f.Columns = append(f.Columns, names...)
+		}
 	}
 	return json.Marshal(f)
 }

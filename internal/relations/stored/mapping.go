@@ -82,7 +82,7 @@ type view struct {
 
 var viewType = &vm.Type{Module: "collections.abc", Name: "MappingView", Vague: true}
 
-func (*view) Type() *vm.Type       { return viewType }
+func (*view) Type() *vm.Type         { return viewType }
 func (v *view) Len(t *vm.Thread) int { return v.m.Len(t) }
 
 func (v *view) Repr(t *vm.Thread) string {

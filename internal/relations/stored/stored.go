@@ -20,6 +20,8 @@ type Facts struct {
 	// Tree says that the input is a directory.
 	Tree  bool          `json:"tree,omitempty"`
 	Needs chunked.Needs `json:"needs"`
+	// Columns are names that a program may use as attributes.
+	Columns []string `json:"columns,omitempty"`
 }
 
 // Obligations gives a relation its Lower, Bound and Verify. The value is its name.
@@ -32,7 +34,8 @@ func (o Obligations) Name() string { return string(o) }
 func (o Obligations) Lower(claim relations.Claim, encoded json.RawMessage) (relations.Lowered, error) {
 	var f Facts
 	err := json.Unmarshal(encoded, &f)
-	return relations.Lowered{Scan: ir.Scan{Relation: o.Name(), Call: claim.Call, Path: claim.Path, Facts: encoded}, Tree: f.Tree}, err
+	scan := ir.Scan{Relation: o.Name(), Call: claim.Call, Path: claim.Path, Facts: encoded}
+	return relations.Lowered{Scan: scan, Attributes: f.Columns, Tree: f.Tree}, err
 }
 
 func needsOf(scan ir.Scan) chunked.Needs {

@@ -47,8 +47,8 @@ func (relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	return Facts(inputs, claim.Path)
 }
 
-// Facts returns the stored.Facts of a Zarr directory.
-func Facts(inputs fs.FS, dir string) (json.RawMessage, error) {
+// Facts returns the stored.Facts of a Zarr directory. Its columns are the children of the named groups.
+func Facts(inputs fs.FS, dir string, tables ...string) (json.RawMessage, error) {
 	var f stored.Facts
 	info, err := fs.Stat(inputs, dir)
 	if f.Tree = err == nil && info.IsDir(); f.Tree {
@@ -56,6 +56,12 @@ func Facts(inputs fs.FS, dir string) (json.RawMessage, error) {
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
+	}
+	for _, table := range tables {
+		if group, _ := zarr.Open(inputs, path.Join(dir, table), false); group != nil && group.Array == nil {
+			names, _ := group.Names()
+			f.Columns = append(f.Columns, names...)
+		}
 	}
 	return json.Marshal(f)
 }
