@@ -1,10 +1,6 @@
 package engine
 
-import (
-	"slices"
-
-	"github.com/skilleffect/skilleffect/internal/column"
-)
+import "github.com/skilleffect/skilleffect/internal/column"
 
 // Table is rows with some of their columns.
 type Table struct {
@@ -16,20 +12,45 @@ type concatenation struct{ parts []Table }
 
 // Concat is one or more tables, one below another. Their columns agree in number and type.
 func Concat(parts ...Table) Table {
-	s := parts[0].Rows.session
-	parts = slices.Clone(parts)
+	rows := make([]*Rows, len(parts))
 	for i, part := range parts {
-		part.Rows.mustHave(part.Columns...)
-		if !slices.Equal(typesOf(part.Columns), typesOf(parts[0].Columns)) {
-			panic("engine: concatenation of unlike columns")
+		if rows[i] = part.Rows; len(part.Columns) != len(parts[0].Columns) {
+			panic("engine: concatenation of unlike tables")
 		}
-		parts[i].Columns = slices.Clone(part.Columns)
 	}
-	out := Table{Rows: s.newRows(Rows{producer: &concatenation{parts}, count: unknownCount})}
-	for i, e := range parts[0].Columns {
-		out.Columns = append(out.Columns, &Expr{session: s, id: s.nextID(), kind: producedExpr, home: out.Rows, typ: e.Type(), index: i})
+	out := Table{Rows: Stack(rows...)}
+	for i := range parts[0].Columns {
+		pieces := make([]*Expr, len(parts))
+		for j, part := range parts {
+			pieces[j] = part.Columns[i]
+		}
+		out.Columns = append(out.Columns, out.Rows.Stacked(pieces...))
 	}
 	return out
+}
+
+// Stack is Concat without columns. Stacked adds them as they are needed.
+func Stack(parts ...*Rows) *Rows {
+	c := &concatenation{}
+	for _, part := range parts {
+		c.parts = append(c.parts, Table{Rows: part})
+	}
+	return parts[0].session.newRows(Rows{producer: c, count: unknownCount})
+}
+
+// Stacked is a column of r, which Stack returned, from one column of each part. They have one type.
+func (r *Rows) Stacked(pieces ...*Expr) *Expr {
+	parts, typ := r.producer.(*concatenation).parts, pieces[0].Type()
+	for i, part := range parts {
+		part.Rows.mustHave(pieces[i])
+		mustBe(typ, pieces[i])
+	}
+	return r.session.exprs.get(identify("stacked").number(r.id).exprs(pieces), func() *Expr {
+		for i := range parts {
+			parts[i].Columns = append(parts[i].Columns, pieces[i])
+		}
+		return &Expr{session: r.session, id: r.session.nextID(), kind: producedExpr, home: r, typ: typ, index: len(parts[0].Columns) - 1}
+	})
 }
 
 func (c *concatenation) produce(r *Rows, columns []*Expr) error {

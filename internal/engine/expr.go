@@ -24,6 +24,7 @@ type Expr struct {
 	fill      func(*Builder) error  // of a deferred column
 	resolve   func() (*Expr, error) // of a late column
 	read      Read                  // of a stored column
+	choose    func() *Expr          // of a postponed column
 	// prepare, if set, makes the kernel's eval anew for each pass, in memory that lasts that long.
 	prepare func(p *pipeline) Eval
 }
@@ -43,7 +44,12 @@ const (
 // Type is the physical type. For a source's column it may be a guess, and asking
 // obliges Session.Prove to check it.
 func (e *Expr) Type() column.Type {
-	if e.typ == 0 {
+	if e.choose != nil {
+		chosen := e.choose()
+		e.home.mustHave(chosen)
+		e.typ, e.choose = chosen.typ, nil
+		e.become(chosen)
+	} else if e.typ == 0 {
 		e.typ = e.home.source.rely(e.index)
 	}
 	return e.typ
@@ -99,6 +105,17 @@ func (r *Rows) late(key identity, typ column.Type, resolve func() (*Expr, error)
 	return r.session.intern(key.number(r.id), Expr{kind: lateExpr, home: r, typ: typ, resolve: resolve})
 }
 
+// Postponed is the column of r that choose returns. Choose is called when the
+// type is first asked for, so a column that is never used relies on nothing.
+func (r *Rows) Postponed(choose func() *Expr) *Expr {
+	return &Expr{session: r.session, id: r.session.nextID(), kind: kernelExpr, home: r, choose: choose}
+}
+
+func (e *Expr) become(chosen *Expr) {
+	e.kind, e.args = kernelExpr, []*Expr{chosen}
+	e.eval = func(_ *arena.Region, args []column.Vector) column.Vector { return args[0] }
+}
+
 // resolveLate replaces the late columns that exprs are computed from.
 func resolveLate(exprs []*Expr) error {
 	for _, e := range leaves(exprs, func(*Expr) bool { return false }) {
@@ -109,8 +126,7 @@ func resolveLate(exprs []*Expr) error {
 		if err != nil {
 			return err
 		}
-		e.kind, e.args = kernelExpr, []*Expr{chosen}
-		e.eval = func(_ *arena.Region, args []column.Vector) column.Vector { return args[0] }
+		e.become(chosen)
 		if err := resolveLate(e.args); err != nil {
 			return err
 		}

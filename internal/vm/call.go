@@ -69,14 +69,14 @@ func (c *compiler) call(n *syntax.Call) expression {
 	}
 	object, attr := c.expr(method.Value), &attrSite{name: method.Attr}
 	site.pos = method.AttrPos
-	return func(f *frame) Value {
+	return c.exposing(method, func(f *frame) Value {
 		v := object(f)
 		t.pos = site.pos
 		if member, self := attr.member(t, v); member != nil && member.Call != nil {
 			return site.invoke(f, member, self)
 		}
 		return site.call(f, Attr(t, v, method.Attr))
-	}
+	})
 }
 
 func (c *compiler) keywords(nodes []*syntax.Keyword) func(*frame) []Keyword {

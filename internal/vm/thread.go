@@ -53,6 +53,7 @@ type Thread struct {
 
 	place
 	callers []place
+	caller  caller
 	// base is the state that the running generator was resumed in.
 	base     depths
 	nesting  int

@@ -30,7 +30,7 @@ func aggregatorNamed(t *vm.Thread, name string) aggregator {
 }
 
 // callOnGroups calls a function on each group, and passes on its results. Under apply, a Series is named for its group.
-func (g *groupBy) callOnGroups(t *vm.Thread, gs *groups, x table, function vm.Value, applied bool, take func(vm.Value)) {
+func (g *groupBy) callOnGroups(t *vm.Thread, gs *groups, x table, function vm.Value, applied bool, take func(*Index, vm.Value)) {
 	if count(t, gs.index.Rows) == 0 || !vm.IsCallable(function) {
 		t.Abstain("aggregating by a %s, or with no groups, is not supported", function.Type())
 	}
@@ -40,11 +40,12 @@ func (g *groupBy) callOnGroups(t *vm.Thread, gs *groups, x table, function vm.Va
 			s.Name = joinLabel(label)
 		}
 		var v vm.Value
+		members := part.index()
 		// pandas catches some exceptions and tries the function in other ways.
 		if raised := t.Try(func() { v = vm.Call(t, function, part) }); raised != nil {
 			t.Abstain("the function raises %s for a group", raised.Error())
 		}
-		take(loaded(t, v))
+		take(members, loaded(t, v))
 	}
 }
 
@@ -61,11 +62,11 @@ func (g *groupBy) aggregateByFunction(t *vm.Thread, gs *groups, s *Series, funct
 	}
 	results := newBuilder(t)
 	defer results.values.Discard()
-	g.callOnGroups(t, gs, s, function, false, results.addAggregate)
+	g.callOnGroups(t, gs, s, function, false, func(_ *Index, v vm.Value) { results.addAggregate(v) })
 	return results.inferred(gs.index.Rows)
 }
 
-// applyToGroups takes a function that gives one value for each group or, from a frame, Series with the same labels.
+// applyToGroups takes a function that gives one value, a Series or a frame for each group.
 func applyToGroups(c call, g *groupBy) vm.Value {
 	t, x, name := c.t, g.values(c.t), vm.None
 	if s, ok := x.(*Series); ok {
@@ -79,10 +80,20 @@ func applyToGroups(c call, g *groupBy) vm.Value {
 	var labels *Labels
 	var results []*builder
 	var d Dtype
-	g.callOnGroups(t, gs, x, c.raw("func"), true, func(v vm.Value) {
+	var tables []table
+	var members []*Index
+	var shared vm.Value
+	g.callOnGroups(t, gs, x, c.raw("func"), true, func(part *Index, v vm.Value) {
 		s, isSeries := v.(*Series)
-		if results == nil && isSeries && x.Type() == DataFrameType && s.Name == vm.None && s.Index.Levels[0].Dtype() == Str && !isEmpty(t, s) {
-			first, labels, d = s, labelsOf(t, s.Index), s.Values.Dtype()
+		isRow := isSeries && isFrame(x) && s.Index.Levels[0].Dtype() == Str && !isEmpty(t, s)
+		if result, ok := v.(table); tables != nil || results == nil && ok && !isRow {
+			if tables, members = append(tables, result), append(members, part); !ok || len(tables) > maxTransposed {
+				t.AbstainHint("use transform, head or nlargest", "a function must give a table for every group, and for at most %d", maxTransposed)
+			}
+			return
+		}
+		if results == nil && isRow {
+			first, labels, d, shared = s, labelsOf(t, s.Index), s.Values.Dtype(), s.Name
 			results = mapped(labels.Values, func(vm.Value) *builder { return newBuilder(t) })
 		} else if results == nil {
 			results = []*builder{newBuilder(t)}
@@ -91,16 +102,21 @@ func applyToGroups(c call, g *groupBy) vm.Value {
 			results[0].addAggregate(v)
 			return
 		}
-		if !isSeries || s.Name != vm.None || !sameIndex(t, first.Index, s.Index) || s.Values.Dtype() == numpy.Bool {
+		if !isSeries || !sameIndex(t, first.Index, s.Index) || s.Values.Dtype() == numpy.Bool {
 			t.Abstain("the function must give a Series with the same labels for every group")
 		}
-		d = commonDtype(d, s.Values.Dtype())
+		d, shared = commonDtype(d, s.Values.Dtype()), commonName(t, shared, s.Name)
 		for i, value := range vm.Collect(t, s) {
 			results[i].add(value)
 		}
 	})
-	if first == nil {
+	switch {
+	case tables != nil:
+		return g.gatherTables(t, gs, tables, members)
+	case first == nil:
 		return newSeries(gs.index, results[0].inferred(gs.index.Rows), name)
+	case !labels.multi() && labels.Names[0] == vm.None:
+		labels = &Labels{Values: labels.Values, Names: []vm.Value{shared}}
 	}
 	return &DataFrame{gs.index, labels, mapped(results, func(b *builder) *Column {
 		values := b.inferred(gs.index.Rows)
@@ -232,12 +248,18 @@ func (g *groupBy) aggregateEach(c call, a aggregator) table {
 // transformGroups gives each row its group's aggregate.
 func transformGroups(c call, g *groupBy) vm.Value {
 	t, how, x := c.t, c.raw("func"), g.values(c.t)
+	if vm.IsCallable(how) {
+		return g.transformByFunction(t, x, how)
+	}
+	if name, _ := vm.AsStr(how); reserved(name, " cumsum cumprod cummax cummin cumcount rank shift diff pct_change ffill bfill ngroup ") {
+		return vm.CallMethod(t, g, name)
+	}
 	if how.Type() != vm.StrType || how == vm.Str("size") && x.Type() != SeriesType {
 		c.unsupported("func")
 	}
 	gs := g.divide(t)
 	results := mapped(seriesIn(x), func(s *Series) *Column { return g.aggregateBy(t, gs, s, how) })
-	results, _ = lookUp(t, results, gs.index, &Index{Rows: g.index.Rows, Levels: g.keys})
+	results = valuesAt(t, results, gs.index, &Index{Rows: g.index.Rows, Levels: g.keys})
 	return x.with(g.index, results)
 }
 

@@ -52,6 +52,9 @@ func widenedPairs(t *vm.Thread, a, b []*Column) (left, right []*Column) {
 func reindexed(t *vm.Thread, columns []*Column, from, to *Index) (_ []*Column, found *engine.Expr) {
 	switch {
 	case from.unique && sameLevels(from, to) && to.Rows.DerivesFrom(from.Rows):
+		if from.Rows != to.Rows {
+			from.noteSearch(t)
+		}
 		return columns, nil
 	case sameIndex(t, from, to):
 		return mapped(columns, func(c *Column) *Column { return c.moved(from.Rows, to.Rows) }), nil
@@ -66,68 +69,54 @@ func (s *Series) reindexed(t *vm.Thread, to *Index) (values *Column, found *engi
 	return columns[0], found
 }
 
-// lookUp is reindexed without its shortcuts. It sorts the labels of both
-// together, so that each of to follows its match, and then restores their order.
+// lookUp is reindexed without its shortcuts.
 func lookUp(t *vm.Thread, columns []*Column, from, to *Index) (_ []*Column, found *engine.Expr) {
-	if !from.isUnique(t) {
-		t.AbstainHint("call reset_index(drop=True) first", "aligning on an index with repeated labels is not supported")
+	take, absent := locate(t, from, to)
+	if anyTrue(t, to.Rows, absent) {
+		found = engine.Not(absent)
 	}
-	have, want := widenedPairs(t, from.Levels, to.Levels)
-	values := exprsOf(columns)
-	blanks := mapped(values, func(e *engine.Expr) *engine.Expr { return literal(t, column.Null(e.Type())) })
-	both := engine.Concat(
-		engine.Table{Rows: from.Rows, Columns: slices.Concat(keysOf(t, from.Rows, have), []*engine.Expr{intLiteral(t, -1)}, values)},
-		engine.Table{Rows: to.Rows, Columns: slices.Concat(keysOf(t, to.Rows, want), []*engine.Expr{to.Rows.Position()}, blanks)},
-	)
-	both.Rows = both.Rows.Sort(ascending(both.Columns[:len(have)]...)...)
-	matches := carryMatches(t, both, len(have))
-	ordered := matches.Rows.Sort(engine.SortKey{Expr: matches.Columns[0]})
-	if anyTrue(t, matches.Rows, engine.Not(matches.Columns[1])) {
-		found = bools(matches.Columns[1]).moved(ordered, to.Rows).Expr
-	}
-	results := make([]*Column, len(columns))
-	for i, c := range columns {
-		results[i] = NewColumn(c.Dtype(), matches.Columns[2+i]).moved(ordered, to.Rows)
-		if found != nil {
-			results[i] = results[i].widened(t, withMissing(c.Dtype()))
-		}
-	}
-	return results, found
+	return takeAll(t, columns, to.Rows, take, absent), found
 }
 
-// carryMatches reads keys, a position and values, where position -1 marks a
-// row to be matched. For every other row it gives position, found and values.
-func carryMatches(t *vm.Thread, sorted engine.Table, keys int) engine.Table {
-	out := []*engine.Builder{t.Engine().NewBuilder(column.Int64), t.Engine().NewBuilder(column.Bool)}
-	for _, e := range sorted.Columns[keys+1:] {
-		out = append(out, t.Engine().NewBuilder(e.Type()))
+// valuesAt is lookUp without the pass that tells whether every label was found, unless a dtype depends on that.
+func valuesAt(t *vm.Thread, columns []*Column, from, to *Index) []*Column {
+	take, absent := locate(t, from, to)
+	return takeAll(t, columns, to.Rows, take, absent)
+}
+
+func takeAll(t *vm.Thread, columns []*Column, rows *engine.Rows, take func(*engine.Expr) *engine.Expr, absent *engine.Expr) []*Column {
+	taken := mapped(exprsOf(columns), take)
+	results := make([]*Column, len(columns))
+	for i, c := range columns {
+		results[i] = withGaps(t, rows, c.Dtype(), taken[i], absent)
 	}
-	var last []column.Scalar
-	t.Check(sorted.Rows.Scan(sorted.Columns, func(batch *column.Batch) error {
-		for row := range batch.Len {
-			current := mapped(batch.Columns, func(v column.Vector) column.Scalar { return v.At(row) })
-			if current[keys].Int < 0 {
-				last = current
-				continue
-			}
-			found := last != nil && slices.EqualFunc(last[:keys], current[:keys], func(a, b column.Scalar) bool { return a == b || a.Null && b.Null })
-			out[0].Append(current[keys])
-			out[1].Append(column.OfBool(found))
-			if found {
-				current = last
-			}
-			for i, b := range out[2:] {
-				b.Append(current[keys+1+i])
-			}
-		}
-		return nil
-	}))
-	rows := t.Engine().Range(out[0].Len())
-	return engine.Table{Rows: rows, Columns: mapped(out, func(b *engine.Builder) *engine.Expr {
-		e, err := rows.Attach(b)
-		t.Check(err)
-		return e
-	})}
+	return results
+}
+
+// locate returns a function that brings a column of from to the rows of to with the same labels, and marks those that have none.
+func locate(t *vm.Thread, from, to *Index) (take func(*engine.Expr) *engine.Expr, absent *engine.Expr) {
+	if from.noteSearch(t); !from.isUnique(t) {
+		t.AbstainHint("call reset_index(drop=True) first", "aligning on an index with repeated labels is not supported")
+	}
+	switch {
+	case to.unique && sameLevels(from, to) && from.Rows.DerivesFrom(to.Rows):
+		take = func(e *engine.Expr) *engine.Expr { return putBack(from.Rows, to.Rows, e) }
+	case from.isDefault() && to.Levels[0].Dtype() == numpy.Int64:
+		take = func(e *engine.Expr) *engine.Expr { return to.Rows.Gather(from.Rows, e, to.Levels[0].Expr) }
+	default:
+		have, want := widenedPairs(t, from.Levels, to.Levels)
+		g := from.Rows.GroupBy(keysOf(t, from.Rows, have)...)
+		group := to.Rows.Find(g, keysOf(t, to.Rows, want)...)
+		return func(e *engine.Expr) *engine.Expr {
+			return to.Rows.Gather(g.Rows(), g.Aggregate(engine.First(e)), group)
+		}, engine.IsMissing(group)
+	}
+	return take, engine.IsMissing(take(from.Rows.Position()))
+}
+
+// putBack brings a column of part, some rows of whole in any order, to whole. It is missing in the other rows.
+func putBack(part, whole *engine.Rows, e *engine.Expr) *engine.Expr {
+	return whole.Scatter(part.Sort(ascending(whole.Position())...), e, whole.Position(), column.Null(e.Type()))
 }
 
 func ascending(keys ...*engine.Expr) []engine.SortKey {

@@ -71,7 +71,7 @@ func mapSeries(c call, s *Series) vm.Value {
 	if d, ok := s.Values.Dtype().(*category); ok {
 		return s.withValues(d.lookedUp(t, s.rows(), s.Values, table))
 	}
-	values, _ := lookUp(t, table.columns(), table.Index, flatIndex(s.rows(), s.Values, vm.None))
+	values := valuesAt(t, table.columns(), table.Index, flatIndex(s.rows(), s.Values, vm.None))
 	return s.withValues(values[0])
 }
 

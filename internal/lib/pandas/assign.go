@@ -112,7 +112,10 @@ func assigned(t *vm.Thread, ix *Index, c *Column, rows selection, value vm.Value
 
 // SetItem implements vm.ItemSetter.
 func (s *Series) SetItem(t *vm.Thread, key, value vm.Value) {
-	s.load(t)
+	if isNewLabel(t, s.load(t).Index, key) {
+		addRow(t, s, key, value)
+		return
+	}
 	s.Values = assigned(t, s.Index, s.Values, s.Index.bracketed(t, loaded(t, key)), value, false)
 }
 
@@ -186,6 +189,13 @@ func (f *DataFrame) DelItem(t *vm.Thread, label vm.Value) {
 
 func (x *indexer) SetItem(t *vm.Thread, key, value vm.Value) {
 	rowKey, columnKey := x.split(t, key)
+	if !x.positional && isNewLabel(t, x.owner.index(), rowKey) {
+		if columnKey == nil {
+			addRow(t, x.owner, rowKey, loaded(t, value))
+			return
+		}
+		addRow(t, x.owner, rowKey, nil)
+	}
 	rows := x.rowsToAssign(t, rowKey)
 	f, ok := x.owner.(*DataFrame)
 	if !ok {

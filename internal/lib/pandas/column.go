@@ -10,6 +10,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
+
 // Column is an immutable, lazy run of values with a dtype. The Index of its
 // owner says which rows it covers. Bool and integer columns have no nulls.
 type Column struct {
@@ -22,6 +23,10 @@ type Column struct {
 	edits int
 	// lists is set if each object is known to be a stored list of str, or NaN.
 	lists bool
+	// origin is set on a level of a MultiIndex if the order of pandas' codes is known.
+	origin *levelOrigin
+	// parsed is the rows of the file, for a column that is as it was read.
+	parsed *engine.Rows
 }
 
 // NewColumn returns the column of e, whose type is d's physical one.

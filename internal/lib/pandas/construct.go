@@ -228,6 +228,8 @@ func newFrameFrom(c call, _ vm.Value) vm.Value {
 		return frameOfColumns(t, keys, values, ix)
 	case isTable && ix == nil && labels == nil:
 		return onRows(toFrame(x), x.index())
+	case data.Type() == numpy.ArrayType:
+		return frameOfArray(t, data.(*numpy.Array), ix, labels)
 	case data == vm.None && ix == nil:
 		return frameOfRows(t, nil, labels)
 	case isListOrTuple(data) || isIterator || data.Type() == vm.DictItemsType:

@@ -73,10 +73,10 @@ func countInGroups(c call, g *groupBy) vm.Value {
 	order := append(ascending(outer.keys(t)...), engine.SortKey{Expr: counts.Values.Expr, Descending: !c.flag("ascending", false)})
 	if c.flag("normalize", false) {
 		gs := divide(t, ix.Rows, outer.Levels, outer.Names, false, true)
-		totals, _ := lookUp(t, []*Column{ints(gs.Aggregate(engine.IntSum(counts.Values.Expr)))}, gs.index, outer)
+		totals := valuesAt(t, []*Column{ints(gs.Aggregate(engine.IntSum(counts.Values.Expr)))}, gs.index, outer)
 		counts = newSeries(ix, floats(engine.Divide(counts.Values.Expr, totals[0].Expr)), vm.Str("proportion"))
 	}
-	return g.result(t, onRows(counts, ix.on(ix.Rows.Sort(order...))))
+	return g.result(t, onRows(counts, ix.on(ix.Rows.Sort(order...)).withSortedCodes()))
 }
 
 func (m *members) counting() {

@@ -51,7 +51,7 @@ func isna(t *vm.Thread, v vm.Value, missing bool) vm.Value {
 
 func fillna(c call, x table) vm.Value {
 	t, ix := c.t, x.index()
-	return c.finishSelf(x, perColumn(t, x, c.or("value", nil), func(values *Column, v vm.Value) *Column {
+	return c.finishSelf(x, perColumn(t, x, c.or("value", vm.None), func(values *Column, v vm.Value) *Column {
 		if v == vm.None || !isScalar(v) && v.Type() != SeriesType {
 			c.unsupported("value")
 		}
@@ -225,7 +225,7 @@ func (m *members) elementwise() {
 	m.transform("notna notnull", "", func(_ call, x table) vm.Value { return markMissing(x, false) })
 	m.function("isna isnull", "obj", nil, func(c call) vm.Value { return isna(c.t, c.or("obj", nil), true) })
 	m.function("notna notnull", "obj", nil, func(c call) vm.Value { return isna(c.t, c.or("obj", nil), false) })
-	m.transform("fillna", "value, *, inplace=", fillna)
+	m.transform("fillna", "value=, *, inplace=", fillna)
 	for _, name := range []string{"where", "mask"} {
 		m.transform(name, "cond, other=, *, inplace=", func(c call, x table) vm.Value {
 			return c.finishSelf(x, where(c.t, x, called(c.t, c.raw("cond"), x), called(c.t, c.or("other", nan), x), name == "where"))

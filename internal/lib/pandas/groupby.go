@@ -24,6 +24,10 @@ func divide(t *vm.Thread, rows *engine.Rows, keys []*Column, names []vm.Value, d
 	by := keysOf(t, rows, keys)
 	g := &groups{Grouping: rows.GroupBy(by...), input: rows, by: by}
 	g.index = &Index{Rows: g.Rows(), Names: names, unique: true, grouped: true}
+	var seen *engine.Expr
+	if !sorted {
+		seen = g.FirstPosition()
+	}
 	for i, key := range keys {
 		level := g.Key(i)
 		if dropna {
@@ -32,7 +36,7 @@ func divide(t *vm.Thread, rows *engine.Rows, keys []*Column, names []vm.Value, d
 		if by[i] != key.Expr {
 			level = g.Aggregate(engine.First(key.Expr))
 		}
-		g.index.Levels = append(g.index.Levels, NewColumn(key.Dtype(), level))
+		g.index.Levels = append(g.index.Levels, NewColumn(key.Dtype(), level).asLevel(g.Rows(), seen))
 	}
 	if !sorted {
 		g.index.Rows = g.index.Rows.Sort(engine.SortKey{Expr: g.FirstPosition()})
@@ -67,6 +71,8 @@ type groupBy struct {
 	asIndex, sorted, dropna bool
 	// listed is set if the keys came as a list, which makes each group's name a tuple.
 	listed bool
+	// bare is set by group_keys=False.
+	bare bool
 }
 
 func (g *groupBy) Type() *vm.Type {
@@ -79,6 +85,7 @@ func (g *groupBy) Type() *vm.Type {
 func newGroupBy(c call, x table) vm.Value {
 	t, ix := c.t, x.index()
 	g := &groupBy{source: x, index: ix, asIndex: c.flag("as_index", true), sorted: c.flag("sort", true), dropna: c.flag("dropna", true)}
+	g.bare = !c.flag("group_keys", true)
 	c.flag("observed", true)
 	if s, ok := x.(*Series); ok {
 		if g.selected = onRows(s, ix); !g.asIndex {
@@ -235,7 +242,7 @@ func (g *groupBy) members(t *vm.Thread, gs *groups, x table) func() (label []vm.
 	// One sort by the keys makes each group a slice, in the order of the grouping's own rows.
 	ix := x.index()
 	sorted := ix.on(ix.Rows.Sort(ascending(keysOf(t, ix.Rows, g.keys)...)...))
-	keep(t, sorted.Rows, slices.Concat(ix.Levels, x.columns()))
+	keep(t, sorted.Rows, slices.Concat(ix.Levels, x.columns(), []*Column{ints(ix.Rows.Position())}))
 	starts := gs.Rows().Deferred("group starts", column.Int64, func(b *engine.Builder) error {
 		var start int64
 		return gs.Rows().Scan([]*engine.Expr{gs.Size()}, func(batch *column.Batch) error {
@@ -283,7 +290,7 @@ func headOfGroups(c call, g *groupBy) vm.Value {
 	gs := g.divide(t)
 	last := engine.Map2("lesser", gs.Size(), intLiteral(t, int64(n)), func(a, b int64) int64 { return min(a, b) })
 	cut := gs.Ranked(rows.Position(), engine.Subtract(last, intLiteral(t, 1)))
-	cuts, _ := lookUp(t, []*Column{ints(cut)}, gs.index, &Index{Rows: rows, Levels: g.keys})
+	cuts := valuesAt(t, []*Column{ints(cut)}, gs.index, &Index{Rows: rows, Levels: g.keys})
 	mask := combine(t, rows, vm.Le, operand{column: ints(rows.Position())}, operand{column: cuts[0]})
 	return onRows(g.unaggregated(t), g.index.filter(mask.Expr))
 }
@@ -293,14 +300,14 @@ func filterGroups(c call, g *groupBy) vm.Value {
 	t, gs := c.t, g.divide(c.t)
 	verdicts := newBuilder(t)
 	defer verdicts.values.Discard()
-	g.callOnGroups(t, gs, g.unaggregated(t), c.raw("func"), true, func(v vm.Value) {
+	g.callOnGroups(t, gs, g.unaggregated(t), c.raw("func"), true, func(_ *Index, v vm.Value) {
 		if dtypeOf(v) != numpy.Bool {
 			t.Abstain("the function must give True or False for each group")
 		}
 		verdicts.add(v)
 	})
 	accepted := fromObjects(verdicts.objects(gs.index.Rows), numpy.Bool).widened(t, numpy.Float64)
-	byRow, _ := lookUp(t, []*Column{accepted}, gs.index, &Index{Rows: g.index.Rows, Levels: g.keys})
+	byRow := valuesAt(t, []*Column{accepted}, gs.index, &Index{Rows: g.index.Rows, Levels: g.keys})
 	return onRows(g.unaggregated(t), g.index.filter(engine.Compare(engine.Equal, byRow[0].Expr, floatLiteral(t, 1))))
 }
 
@@ -350,7 +357,7 @@ func (m *members) onGroupBy(names, params string, f func(call, *groupBy) vm.Valu
 }
 
 func (m *members) grouping() {
-	const params = "by=, level=, *, as_index=, sort=, observed=, dropna="
+	const params = "by=, level=, *, as_index=, sort=, group_keys=, observed=, dropna="
 	add(&m.series, "groupby", params, seriesGroupByType, newGroupBy)
 	add(&m.frame, "groupby", params, frameGroupByType, newGroupBy)
 	m.onGroupBy("ngroups", property, func(c call, g *groupBy) vm.Value { return vm.Int(g.Len(c.t)) })

@@ -21,6 +21,8 @@ type Labels struct {
 
 	// dtype is nil where it is inferred from the values.
 	dtype Dtype
+	// levelDtypes, if set, has the dtype of each of several levels, or nil to infer it.
+	levelDtypes []Dtype
 	// ranged is set where evenly spaced labels make a RangeIndex.
 	ranged bool
 	index  *Index
@@ -54,6 +56,8 @@ func labelsOf(t *vm.Thread, ix *Index) *Labels {
 	if !ix.multi() {
 		_, l.ranged = ix.Range(t)
 		l.dtype = ix.Levels[0].Dtype()
+	} else {
+		l.levelDtypes = mapped(ix.Levels, (*Column).Dtype)
 	}
 	return l
 }
@@ -77,7 +81,7 @@ func (l *Labels) Index(t *vm.Thread) *Index {
 		if l.multi() {
 			values = mapped(values, func(v vm.Value) vm.Value { return v.(vm.Tuple)[i] })
 		}
-		ix.Levels = append(ix.Levels, columnOf(t, ix.Rows, l.dtype, values))
+		ix.Levels = append(ix.Levels, columnOf(t, ix.Rows, l.dtypes()[i], values))
 	}
 	if l.ranged {
 		ix.span = func(t *vm.Thread) (vm.Range, bool) { return progression(t, ix.Rows, ix.Levels[0], 1) }
@@ -96,7 +100,7 @@ func (l *Labels) pick(t *vm.Thread, positions []int) *Labels {
 		}
 		d = inferredDtype(t, k)
 	}
-	return &Labels{Values: picked(l.Values, positions), Names: l.Names, dtype: d, ranged: l.ranged}
+	return &Labels{Values: picked(l.Values, positions), Names: l.Names, dtype: d, levelDtypes: l.levelDtypes, ranged: l.ranged}
 }
 
 // replaced is other labels with the same names.

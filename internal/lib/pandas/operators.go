@@ -260,6 +260,9 @@ func requireSameLabels(t *vm.Thread, a, b *Labels) {
 }
 
 func (o operation) on(t *vm.Thread, x table, other vm.Value) vm.Value {
+	if o.op == vm.MatMul && !o.reflected {
+		return dot(t, loaded(t, x).(table), other)
+	}
 	if f, ok := x.(*DataFrame); ok {
 		return o.onFrame(t, f, other)
 	}

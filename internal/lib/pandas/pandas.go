@@ -10,6 +10,7 @@ package pandas
 
 import "github.com/skilleffect/skilleffect/internal/vm"
 
+
 func class(name string, base *vm.Type) *vm.Type {
 	return &vm.Type{Module: "pandas", Name: name, Base: base}
 }
@@ -40,9 +41,11 @@ func Vocabulary() vm.Vocabulary {
 		m.axes, m.selection, m.assignment, m.operators, m.elementwise, m.conversion, m.reductions, m.statistics, m.grouping,
 		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing, m.running,
 		m.times, m.categories, m.stringMethods, m.numbers,
+		m.merging, m.pivoting, m.partitions, m.ranking, m.groupwise, m.windows, m.queries, m.information, m.relabelling, m.combining,
 	} {
 		topic()
 	}
+	m.outdated()
 	var constructors, named []vm.Member
 	add(&constructors, "Series", "data=, index=, dtype=, name=", SeriesType, newSeriesFrom)
 	add(&constructors, "DataFrame", "data=, index=, columns=", DataFrameType, newFrameFrom)
@@ -62,6 +65,7 @@ func Vocabulary() vm.Vocabulary {
 			{Type: stringDtypeType, Members: []vm.Member{{Name: "name", Value: vm.Str("str")}, {Name: "kind", Value: vm.Str("O")}}},
 			{Type: seriesGroupByType, Members: m.seriesGroupBy},
 			{Type: frameGroupByType, Members: m.frameGroupBy, Dynamic: true},
+			{Type: windowType, Members: windowMembers()},
 			{Type: namedRowType, Members: named, Dynamic: true},
 		}...),
 	}

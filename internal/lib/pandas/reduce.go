@@ -354,6 +354,8 @@ func (m *members) reductions() {
 		switch r.name {
 		case "count":
 			params = "axis=, numeric_only="
+		case "nunique":
+			params = "axis=, dropna="
 		case "idxmin", "idxmax":
 			params = plainParams
 		}

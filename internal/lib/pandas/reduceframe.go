@@ -43,7 +43,7 @@ func reduceFrame(c call, f *DataFrame, r reducer) vm.Value {
 		t.Abstain("%s of a frame without columns is not supported", r.name)
 	}
 	if c.axis(0) == 1 {
-		if !c.flag("skipna", true) {
+		if !c.flag("skipna", true) || !c.flag("dropna", true) {
 			c.unsupported("skipna")
 		}
 		return newSeries(f.Index, reduceRows(t, f, r.name, c.integer("ddof", 1)), vm.None)
@@ -74,9 +74,6 @@ func reduceFrame(c call, f *DataFrame, r reducer) vm.Value {
 	return seriesOf(t, f.Labels.Index(t), d, values, vm.None)
 }
 
-// maxInOrder is the most floats that numpy adds one after another, whatever their layout.
-const maxInOrder = 7
-
 // reduceRows reduces across the columns of each row.
 func reduceRows(t *vm.Thread, f *DataFrame, name string, ddof int) *Column {
 	rows := f.Index.Rows
@@ -85,6 +82,8 @@ func reduceRows(t *vm.Thread, f *DataFrame, name string, ddof int) *Column {
 	switch {
 	case name == "count":
 		return ints(present)
+	case name == "nunique" && !isEmpty(t, f):
+		return distinctAcross(t, f)
 	case d != numpy.Bool && d != numpy.Int64 && d != numpy.Float64:
 	case name == "any":
 		return bools(foldColumns(f.Columns, engine.Or, func(c *Column) *engine.Expr { return truths(t, rows, c, false) }))
@@ -95,22 +94,10 @@ func reduceRows(t *vm.Thread, f *DataFrame, name string, ddof int) *Column {
 	case name != "sum" && name != "mean" && isEmpty(t, f):
 	case slices.Contains([]string{"min", "max", "idxmin", "idxmax"}, name):
 		return extremeAcross(t, f, d, name)
-	case d == numpy.Float64 && len(f.Columns) > maxInOrder:
-	case name == "sum":
-		return floats(addAcross(t, f.Columns, func(x *engine.Expr) *engine.Expr { return x }))
-	case name == "mean":
-		return floats(engine.Divide(addAcross(t, f.Columns, func(x *engine.Expr) *engine.Expr { return x }), present))
-	case (name == "var" || name == "std") && len(f.Columns) <= maxInOrder:
-		mean := reduceRows(t, f, "mean", 0).Expr
-		squares := addAcross(t, f.Columns, func(x *engine.Expr) *engine.Expr {
-			return engine.Multiply(engine.Subtract(mean, x), engine.Subtract(mean, x))
-		})
-		freedom := engine.Subtract(present, intLiteral(t, int64(ddof)))
-		variance := floats(engine.IfElse(engine.Compare(engine.Greater, freedom, intLiteral(t, 0)), engine.Divide(squares, freedom), filled(t, nan).Expr))
-		if name == "var" {
-			return variance
+	default:
+		if result := floatsAcross(t, f, name, ddof, present); result != nil {
+			return result
 		}
-		return fromOperand(t, numpy.Apply(t, "sqrt", variance.operand(rows)))
 	}
 	panic(t.Abstain("%s(axis=1) is not supported on %d columns of dtype %s", name, len(f.Columns), d))
 }
@@ -121,13 +108,6 @@ func foldColumns(columns []*Column, f func(a, b *engine.Expr) *engine.Expr, each
 		result = f(result, each(c))
 	}
 	return result
-}
-
-// addAcross adds a term for each value of a row that is not missing.
-func addAcross(t *vm.Thread, columns []*Column, term func(*engine.Expr) *engine.Expr) *engine.Expr {
-	return foldColumns(columns, engine.Add, func(c *Column) *engine.Expr {
-		return engine.IfElse(c.missing(), floatLiteral(t, 0), term(c.asFloats(t)))
-	})
 }
 
 func extremeAcross(t *vm.Thread, f *DataFrame, d Dtype, name string) *Column {

@@ -84,7 +84,7 @@ func setIndex(c call, f *DataFrame) vm.Value {
 	if c.flag("drop", true) {
 		result = *f.without(t, positions)
 	}
-	result.Index = (&Index{Rows: f.Index.Rows, Levels: picked(f.Columns, positions), Names: labels}).compacted()
+	result.Index = indexFrom(f.Index.Rows, picked(f.Columns, positions), labels)
 	return c.finish(f, &result)
 }
 
@@ -107,6 +107,7 @@ func (ix *Index) dropped(t *vm.Thread, labels vm.Value, lenient bool) *Index {
 	if !isList(labels) {
 		labels = vm.NewList(labels)
 	}
+	ix.noteSearch(t)
 	level, given := ix.level(t), distinct(t, sequence(t, labels))
 	if (given.Values.Dtype() == numpy.Bool) != (level.Dtype() == numpy.Bool) || given.Values.Dtype() == numpy.Object && !isEmpty(t, given) {
 		t.Abstain("dropping labels of dtype %s from an index of dtype %s is not supported", given.Values.Dtype(), level.Dtype())
@@ -225,19 +226,14 @@ func renameFrame(c call, f *DataFrame) vm.Value {
 	return c.finish(f, &result)
 }
 
-func reindex(c call, s *Series) vm.Value {
-	t, labels, d := c.t, c.raw("index"), s.Values.Dtype()
+func (c call) reindex(s *Series, labels vm.Value) *Series {
+	t, d := c.t, s.Values.Dtype()
 	to := asIndex(t, labels)
 	if _, named := labels.(*Index); !named && labels.Type() != SeriesType {
 		to = to.named(s.Index.Names)
 	}
 	if s.Index.level(t); isInteger(to.level(t).Dtype()) && to.span == nil {
-		to.span = func(t *vm.Thread) (vm.Range, bool) {
-			if _, spaced := progression(t, to.Rows, to.Levels[0], 1); spaced {
-				t.Abstain("the type of evenly spaced labels after reindex is not known")
-			}
-			return vm.Range{}, false
-		}
+		to.perhapsRange()
 	}
 	values, found := s.reindexed(t, to)
 	if fill := c.arg("fill_value"); fill != nil && found != nil {
@@ -310,14 +306,7 @@ func (m *members) reshaping() {
 		}
 		return newSeries(s.Index, s.Values, c.raw("index"))
 	})
-	m.transform("rename_axis", "mapper", func(c call, x table) vm.Value {
-		names := listed(c.t, c.raw("mapper"))
-		if len(names) != len(x.index().Levels) || !all(names, isScalar) {
-			c.unsupported("mapper")
-		}
-		return onRows(x, x.index().named(names))
-	})
-	m.onSeries("reindex", "index, *, fill_value=", SeriesType, reindex)
+	m.onSeries("reindex", "index, *, fill_value=", SeriesType, func(c call, s *Series) vm.Value { return c.reindex(s, c.raw("index")) })
 	m.onFrame("T", property, DataFrameType, func(c call, f *DataFrame) vm.Value { return transpose(c.t, f) })
 	m.onFrame("transpose", "", DataFrameType, func(c call, f *DataFrame) vm.Value { return transpose(c.t, f) })
 }

@@ -2,42 +2,12 @@ package pandas
 
 import (
 	"fmt"
-	"math"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
-
-// cumsum skips missing values, and leaves them missing.
-func cumsum(t *vm.Thread, rows *engine.Rows, c *Column) *Column {
-	if c.Dtype() == numpy.Bool {
-		c = c.widened(t, numpy.Int64)
-	}
-	if c.Dtype() != numpy.Int64 && c.Dtype() != numpy.Float64 {
-		t.Abstain("cumsum is not supported on dtype %s", c.Dtype())
-	}
-	return NewColumn(c.Dtype(), rows.Deferred("cumsum", c.Expr.Type(), func(b *engine.Builder) error {
-		whole, fractional := int64(0), math.Copysign(0, -1) // adding to -0.0 changes no value
-		return rows.Scan([]*engine.Expr{c.Expr}, func(batch *column.Batch) error {
-			for _, x := range batch.Columns[0].Ints {
-				whole += x
-				b.Append(column.OfInt(whole))
-			}
-			for _, x := range batch.Columns[0].Floats {
-				if math.IsNaN(x) {
-					fractional += 0
-					b.Append(column.Null(column.Float64))
-				} else {
-					fractional += x
-					b.Append(column.OfFloat(fractional))
-				}
-			}
-			return nil
-		})
-	}, c.Expr))
-}
 
 // shifted gives each row the value of so many rows before it.
 func shifted(t *vm.Thread, rows *engine.Rows, c *Column, periods int64) *Column {
@@ -64,9 +34,6 @@ func shifted(t *vm.Thread, rows *engine.Rows, c *Column, periods int64) *Column 
 }
 
 func (m *members) running() {
-	m.transform("cumsum", "", func(c call, x table) vm.Value {
-		return mapColumns(x, func(values *Column) *Column { return cumsum(c.t, x.index().Rows, values) })
-	})
 	shift := func(c call, x table) table {
 		return mapColumns(x, func(values *Column) *Column {
 			return shifted(c.t, x.index().Rows, values, int64(c.integer("periods", 1)))

@@ -59,6 +59,7 @@ func (ix *Index) maskOf(t *vm.Thread, key vm.Value) *engine.Expr {
 // matching marks the rows whose first levels have these values.
 func (ix *Index) matching(t *vm.Thread, parts ...vm.Value) *engine.Expr {
 	var mask *engine.Expr
+	ix.noteSearch(t)
 	for i, part := range parts {
 		if !isScalar(part) || part == vm.None {
 			t.Abstain("a %s as the label of a row is not supported", part.Type())
@@ -141,7 +142,7 @@ func (ix *Index) byLabel(t *vm.Thread, key vm.Value) selection {
 // byLabels selects the rows of each label in turn.
 func (ix *Index) byLabels(t *vm.Thread, key vm.Value) selection {
 	level := ix.level(t)
-	if isLong(t, key) {
+	if ix.noteSearch(t); isLong(t, key) {
 		return ix.byManyLabels(t, key)
 	}
 	labels := vm.Collect(t, key)
@@ -158,7 +159,7 @@ func (ix *Index) byLabels(t *vm.Thread, key vm.Value) selection {
 // byManyLabels is byLabels without holding the labels on the heap.
 func (ix *Index) byManyLabels(t *vm.Thread, key vm.Value) selection {
 	wanted := asIndex(t, key)
-	ranks, _ := lookUp(t, []*Column{ints(wanted.Rows.Position())}, wanted, ix)
+	ranks := valuesAt(t, []*Column{ints(wanted.Rows.Position())}, wanted, ix)
 	mask := engine.Not(ranks[0].missing())
 	return selection{Index: ix.on(ix.Rows.Filter(mask).Sort(engine.SortKey{Expr: ranks[0].Expr})), mask: mask}.covering(t, key)
 }
@@ -379,7 +380,7 @@ func (f *DataFrame) pickOuter(t *vm.Thread, outer vm.Value) vm.Value {
 	case len(f.Labels.Names) > 2 || inner[0] == vm.Str(""):
 		f.Labels.requireFlat(t)
 	}
-	return &DataFrame{f.Index, &Labels{Values: inner, Names: f.Labels.Names[1:]}, picked(f.Columns, positions)}
+	return &DataFrame{f.Index, f.Labels.pick(t, positions).withoutLevel(0), picked(f.Columns, positions)}
 }
 
 // pickLabels is f[list].

@@ -215,7 +215,7 @@ func measures(t *vm.Thread, rows *engine.Rows, c *Column) *Column {
 // relate is Series.corr or Series.cov, by the numpy function of that name.
 func relate(c call, s *Series, function string) vm.Value {
 	t := c.t
-	c.choice("method", "pearson")
+	ranked := c.choice("method", "pearson", "spearman") == "spearman"
 	other, ok := asSeries(t, c.raw("other"))
 	if !ok || !sameIndex(t, s.Index, other.Index) && !s.Index.isUnique(t) {
 		c.unsupported("other")
@@ -231,6 +231,12 @@ func relate(c call, s *Series, function string) vm.Value {
 			return nan
 		}
 		return numpy.NewFloat64(math.NaN())
+	}
+	if ranked {
+		x, y = averageRanks(rows, x), averageRanks(rows, y)
+		if slices.ContainsFunc([]*Column{x, y}, func(c *Column) bool { return fold(t, rows, engine.Variance(c.Expr, 0)).Float == 0 }) {
+			return nan
+		}
 	}
 	matrix := callNumpy(t, function, numpy.NewArray(x.operand(rows)), numpy.NewArray(y.operand(rows)))
 	return vm.GetItem(t, matrix, vm.Tuple{vm.Int(0), vm.Int(1)})
@@ -292,7 +298,6 @@ const maxRelated = 256
 
 func relateAll(c call, f *DataFrame, name string, write func(*comoments, *column.Writer)) vm.Value {
 	t := c.t
-	c.choice("method", "pearson")
 	if f = c.numericOnly(f); len(f.Columns) > maxRelated {
 		t.AbstainHint("select fewer columns", "%s is supported for at most %d columns", name, maxRelated)
 	}
@@ -304,6 +309,9 @@ func relateAll(c call, f *DataFrame, name string, write func(*comoments, *column
 		}
 	}
 	values := mapped(f.Columns, func(c *Column) *engine.Expr { return measures(t, f.Index.Rows, c).Expr })
+	if c.choice("method", "pearson", "spearman") == "spearman" {
+		return symmetric(t, f, spearman(t, f.Index.Rows, values))
+	}
 	var pairs []*engine.Aggregate
 	for i, x := range values {
 		for _, y := range values[:i+1] {
@@ -314,11 +322,16 @@ func relateAll(c call, f *DataFrame, name string, write func(*comoments, *column
 	if t.Check(err); name == "covariance" {
 		requireClearOfZero(t, results, len(values))
 	}
-	ix, columns := f.Labels.Index(t), make([]*Column, len(values))
+	return symmetric(t, f, results)
+}
+
+// symmetric is the matrix of a lower triangle, labelled both ways by the columns of f.
+func symmetric(t *vm.Thread, f *DataFrame, triangle []column.Scalar) table {
+	ix, columns := f.Labels.Index(t), make([]*Column, len(f.Columns))
 	for i := range columns {
-		cells := make([]vm.Value, len(values))
+		cells := make([]vm.Value, len(columns))
 		for j := range cells {
-			cells[j] = vm.Float(results[inTriangle(i, j)].Float)
+			cells[j] = vm.Float(triangle[inTriangle(i, j)].Float)
 		}
 		columns[i] = columnOf(t, ix.Rows, numpy.Float64, cells)
 	}

@@ -57,7 +57,7 @@ func (r *read) frame(t *vm.Thread) vm.Value {
 	var columns []*pandas.Column
 	names, levels := make([]vm.Value, len(r.index)), make([]*pandas.Column, len(r.index))
 	for i, f := range r.fields {
-		c := r.convert(t, rows, i, pandas.LazyColumn(exprs[i], func() pandas.Dtype { return r.dtype(t, i) }))
+		c := r.convert(t, rows, i, pandas.LazyColumn(exprs[i], func() pandas.Dtype { return r.dtype(t, i) }).Parsed(rows))
 		level := slices.Index(r.index, i)
 		if level < 0 {
 			labels, columns = append(labels, f.value()), append(columns, c)
