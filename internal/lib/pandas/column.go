@@ -10,7 +10,6 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-
 // Column is an immutable, lazy run of values with a dtype. The Index of its
 // owner says which rows it covers. Bool and integer columns have no nulls.
 type Column struct {

@@ -10,7 +10,6 @@ package pandas
 
 import "github.com/skilleffect/skilleffect/internal/vm"
 
-
 func class(name string, base *vm.Type) *vm.Type {
 	return &vm.Type{Module: "pandas", Name: name, Base: base}
 }
