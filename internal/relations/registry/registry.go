@@ -22,6 +22,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
 	"github.com/skilleffect/skilleffect/internal/lib/re"
+	"github.com/skilleffect/skilleffect/internal/lib/scipy"
 	"github.com/skilleffect/skilleffect/internal/lib/sparse"
 	"github.com/skilleffect/skilleffect/internal/lib/statistics"
 	"github.com/skilleffect/skilleffect/internal/lib/stringmod"
@@ -78,6 +79,7 @@ var library = sync.OnceValue(func() *vm.Library {
 		pandas.Vocabulary(),
 		pathlib.Vocabulary(),
 		re.Vocabulary(),
+		scipy.Vocabulary(),
 		sparse.Vocabulary(),
 		statistics.Vocabulary(),
 		stringmod.Vocabulary(),
