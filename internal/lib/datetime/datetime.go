@@ -40,6 +40,7 @@ func Vocabulary() vm.Vocabulary {
 	for _, class := range classes {
 		members = append(members, vm.Member{Name: class.Type.Name, Value: class.Type})
 	}
+	members, classes = append(members, vm.Member{Name: "time", Value: TimeType}), append(classes, timeClasses()...)
 	return vm.Vocabulary{Modules: []vm.Module{{Name: "datetime", Members: members}}, Classes: classes}
 }
 

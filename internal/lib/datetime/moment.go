@@ -127,7 +127,7 @@ func (m moment) Repr(t *vm.Thread) string {
 // unrelated answers a comparison with another class. A library's value may have its own idea of it,
 // which those of pandas give when their turn comes.
 func unrelated(t *vm.Thread, self vm.Value, op vm.Op, other vm.Value) vm.Value {
-	if !vm.IsCore(other) && !strings.HasPrefix(other.Type().Module, "pandas") {
+	if _, isTime := other.(clock); !isTime && !vm.IsCore(other) && !strings.HasPrefix(other.Type().Module, "pandas") {
 		t.Abstain("%s %s %s is not supported", self.Type().Name, op, other.Type().Name)
 	}
 	return nil

@@ -16,3 +16,15 @@ func NewRangeIndex(rows *engine.Rows, span vm.Range, name vm.Value) *Index {
 
 // AppendObjectNone appends None as an object column stores it.
 func AppendObjectNone(dst []byte) []byte { return append(dst, tagNone) }
+
+// EncodeObject returns any value as an object column stores it. One that has no form as bytes stays on the heap.
+func EncodeObject(t *vm.Thread, v vm.Value) []byte { return []byte(encodeObject(t, v).Text) }
+
+// RefusedColumn is a column of an input that stops the run with an error if it is used.
+func RefusedColumn(t *vm.Thread, rows *engine.Rows, refusal error) *Column {
+	e := rows.Deferred("refused: "+refusal.Error(), column.Int64, func(*engine.Builder) error { return refusal })
+	return LazyColumn(e, func() Dtype {
+		t.Check(refusal)
+		return nil
+	})
+}

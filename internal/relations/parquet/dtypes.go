@@ -1,9 +1,13 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/formats/parquet"
@@ -30,16 +34,45 @@ func (f *frame) column(i int) *pandas.Column {
 		return pandas.NewColumn(numeric("float", field.Bits), e)
 	case parquet.Text:
 		if field.Categorical {
-			return f.refused(field, "categorical")
+			return f.categories(i)
 		}
 		return pandas.NewColumn(pandas.Str, e)
 	case parquet.Null:
 		return objects("nulls", e, nil)
 	case parquet.Other:
 		return f.refused(field, field.Why)
+	case parquet.Date:
+		return objects("dates", e, appendDate)
+	case parquet.Duration:
+		return pandas.NewColumn(pandas.Timedelta(unitOf(field)), notNaT(e))
+	case parquet.Timestamp:
+		if stored := f.described[field.Name]; field.Zone == "UTC" && cmp.Or(stored.Details.Timezone, "UTC") == "UTC" {
+			return pandas.NewColumn(pandas.UTCDatetime(unitOf(field)), notNaT(e))
+		} else if field.Zone != "" || stored.Pandas == "datetimetz" {
+			return f.refused(field, "in a time zone other than UTC")
+		}
+		return pandas.NewColumn(pandas.Datetime(unitOf(field)), notNaT(e))
 	default:
-		return f.refused(field, "of bytes or times")
+		return f.refused(field, "of bytes or times of day")
 	}
+}
+
+func unitOf(field *parquet.Field) pandas.Unit {
+	return pandas.Unit(slices.Index([]string{"s", "ms", "us", "ns"}, field.Unit))
+}
+
+// notNaT makes a null of the least integer, which numpy reads as NaT.
+func notNaT(e *engine.Expr) *engine.Expr {
+	constant := e.Session().Literal
+	return engine.IfElse(engine.Compare(engine.Equal, e, constant(column.OfInt(math.MinInt64))), constant(column.Null(column.Int64)), e)
+}
+
+func appendDate(to []byte, v *column.Vector, row int) []byte {
+	const first, last = -719162, 2932896 // Python's calendar, in days from 1970
+	if v.Ints[row] < first || v.Ints[row] > last {
+		arena.Must(vm.Abstainf("a date in a Parquet file is outside the years 1 to 9999"))
+	}
+	return pandas.AppendObjectDate(to, v.Ints[row])
 }
 
 // isExtension reports whether pandas reads a stored dtype back as one of its own, such as Int64.
@@ -54,10 +87,7 @@ func isExtension(stored string) bool {
 }
 
 func (f *frame) refused(field *parquet.Field, why string) *pandas.Column {
-	return pandas.LazyColumn(f.Refused(field, why), func() pandas.Dtype {
-		f.t.Check(f.Refusal(field, why))
-		return nil
-	})
+	return pandas.RefusedColumn(f.t, f.Rows, f.Refusal(field, why))
 }
 
 func numeric(family string, bits int) pandas.Dtype {

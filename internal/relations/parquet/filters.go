@@ -6,6 +6,8 @@ import (
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/formats/parquet"
+	"github.com/skilleffect/skilleffect/internal/lib/datetime"
+	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -98,6 +100,16 @@ func (f *frame) operand(field *parquet.Field, v vm.Value) column.Scalar {
 		fits := field.Bits == 64 && !field.Unsigned || field.Bits > 0 && field.Bits < 64 && (x>>(field.Bits-1) == 0 || x>>(field.Bits-1) == -1 && !field.Unsigned)
 		if field.Kind == parquet.Int && fits {
 			return column.OfInt(int64(x))
+		}
+	}
+	if micros, utc, ok := datetime.Microseconds(v); ok && v.Type() == datetime.DateType && field.Kind == parquet.Date && !utc {
+		return column.OfInt(micros / 86400e6)
+	}
+	if field.Kind == parquet.Timestamp && field.Zone == "" && v.Type().Is(datetime.DateTimeType) {
+		// Arrow reads no nanoseconds from Python.
+		_, whole := pandas.Datetime(pandas.Microseconds).Unbox(f.t, v)
+		if ticks, fits := pandas.Datetime(unitOf(field)).Unbox(f.t, v); whole && fits && !ticks.Null {
+			return ticks
 		}
 	}
 	f.abstain("a filter that compares " + field.Name + " with " + vm.Repr(f.t, v))

@@ -35,10 +35,11 @@ type metadata struct {
 }
 
 type described struct {
-	Name   any    `json:"name"`
-	Field  string `json:"field_name"`
-	Pandas string `json:"pandas_type"`
-	Numpy  string `json:"numpy_type"`
+	Name    any                       `json:"name"`
+	Field   string                    `json:"field_name"`
+	Pandas  string                    `json:"pandas_type"`
+	Numpy   string                    `json:"numpy_type"`
+	Details struct{ Timezone string } `json:"metadata"`
 }
 
 // frame is one call of read_parquet.

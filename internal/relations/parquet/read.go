@@ -2,13 +2,13 @@ package parquet
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/formats/parquet"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -26,14 +26,13 @@ type Read struct {
 // Open starts a read by the named call, such as "polars.scan_parquet". It raises
 // FileNotFoundError as open() does, and abstains on a damaged file.
 func Open(t *vm.Thread, call, path string) *Read {
-	s := &source{path: path, handle: files.NewHandle(t, path)}
-	witness := t.Witness(t.FindScan(call, s.handle.Path, nil))
-	t.Check(s.handle.Acquire())
-	defer s.handle.Release()
-	file, err := parquet.Open(s.handle, s.handle.Size)
+	files.MustBeFile(t, path)
+	s, input := &source{path: path}, files.Input{Inputs: t.Inputs(), Path: files.Clean(t, path)}
+	witness := t.Witness(t.FindScan(call, input.Path, nil))
+	file, err := parquet.Open(input, int64(files.Size(t, path)))
 	t.Check(s.explain(err))
 
-	s.Table = parquet.Table{File: file, Input: s.handle, Window: t.Program().Config.Window, Scratch: t.Engine()}
+	s.Table = parquet.Table{File: file, Input: input, Window: t.Program().Config.Window, Scratch: t.Engine()}
 	for i := range file.Fields {
 		if f := &file.Fields[i]; f.Kind != parquet.Other {
 			s.Fields = append(s.Fields, f)
@@ -43,7 +42,7 @@ func Open(t *vm.Thread, call, path string) *Read {
 	r := &Read{File: file, Rows: rows, source: s}
 	for i := range file.Fields {
 		if f := &file.Fields[i]; f.Kind == parquet.Other {
-			r.Columns = append(r.Columns, r.Refused(f, f.Why))
+			r.Columns = append(r.Columns, pandas.RefusedColumn(t, rows, r.Refusal(f, f.Why)).Expr)
 		} else {
 			r.Columns, scanned = append(r.Columns, scanned[0]), scanned[1:]
 		}
@@ -57,16 +56,10 @@ func (r *Read) Refusal(f *parquet.Field, why string) error {
 	return unsupported("leave it out with columns=", "column %q of %s is %s, which is not supported", f.Name, r.source.path, why)
 }
 
-// Refused is a column that abstains with Refusal when it is computed.
-func (r *Read) Refused(f *parquet.Field, why string) *engine.Expr {
-	return r.Rows.Deferred(fmt.Sprintf("refused %q", f.Name), column.Int64, func(*engine.Builder) error { return r.Refusal(f, why) })
-}
-
-// source is a table whose file is open during a scan, and whose errors mean something to the VM.
+// source is a table whose errors mean something to the VM.
 type source struct {
 	parquet.Table
-	path   string
-	handle *files.Handle
+	path string
 }
 
 func (s *source) explain(err error) error {
@@ -81,25 +74,13 @@ func (s *source) explain(err error) error {
 }
 
 func (s *source) Scan(request column.ScanRequest) (column.Scan, error) {
-	if err := s.handle.Acquire(); err != nil {
-		return nil, err
-	}
 	inner, err := s.Table.Scan(request)
-	if err != nil {
-		s.handle.Release()
-		return nil, err
-	}
-	return scan{inner, s}, nil
+	return scan{inner, s}, err
 }
 
 type scan struct {
 	column.Scan
 	source *source
-}
-
-func (s scan) Close(complete bool) error {
-	defer s.source.handle.Release()
-	return s.Scan.Close(complete)
 }
 
 func (s scan) Readers() []column.Reader {

@@ -55,24 +55,23 @@ type facts struct {
 
 // Facts implements relations.Relation.
 func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, error) {
-	handle := &files.Handle{Inputs: inputs, Path: claim.Path}
-	switch err := handle.Acquire(); {
-	case errors.Is(err, files.ErrDirectory):
-		return nil, unsupported("read each file, and concatenate them", "%q is a directory, and partitioned datasets are not supported", claim.Path)
-	case files.IsAbsent(err):
+	info, err := fs.Stat(inputs, claim.Path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return json.Marshal(facts{})
 	case err != nil:
 		return nil, err
+	case info.IsDir():
+		return nil, unsupported("read each file, and concatenate them", "%q is a directory, and partitioned datasets are not supported", claim.Path)
 	}
-	defer handle.Release()
-	f := facts{Size: handle.Size}
-	file, err := parquet.Open(handle, handle.Size)
+	f, input := facts{Size: info.Size()}, files.Input{Inputs: inputs, Path: claim.Path}
+	file, err := parquet.Open(input, f.Size)
 	if _, damaged := errors.AsType[*parquet.Error](err); damaged || errors.Is(err, parquet.ErrMagic) {
 		return json.Marshal(f) // the VM reports it, if the program gets that far
 	} else if err != nil {
 		return nil, err
 	}
-	f.Readable, f.Rows, f.Footer, f.Pages = true, file.Rows, file.Heap(), file.Measure(handle)
+	f.Readable, f.Rows, f.Footer, f.Pages = true, file.Rows, file.Heap(), file.Measure(input)
 	for i := range file.Fields {
 		f.Columns = append(f.Columns, file.Fields[i].Name)
 	}
@@ -83,7 +82,9 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 func (r Relation) Lower(claim relations.Claim, encoded json.RawMessage) (relations.Lowered, error) {
 	var f facts
 	err := json.Unmarshal(encoded, &f)
-	return relations.Lowered{Scan: ir.Scan{Relation: r.Name(), Call: claim.Call, Path: claim.Path, Facts: encoded}, Attributes: f.Columns}, err
+	lowered := claim.Lower(r.Name(), encoded)
+	lowered.Attributes = f.Columns
+	return lowered, err
 }
 
 // Bound implements relations.Relation.

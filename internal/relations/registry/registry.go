@@ -37,6 +37,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/relations/parquet"
 	"github.com/skilleffect/skilleffect/internal/relations/sequences"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
+	"github.com/skilleffect/skilleffect/internal/relations/xlsx"
 	"github.com/skilleffect/skilleffect/internal/relations/zarr"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -51,6 +52,7 @@ func Relations() []relations.Relation {
 		fcs.Relation{},
 		sequences.Relation{},
 		text.Relation{},
+		xlsx.Relation{},
 		zarr.Relation(),
 	}
 }

@@ -1,0 +1,150 @@
+package xlsx
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+)
+
+// Overflow holds the shared strings that do not fit in memory. It answers many
+// requests at once, which it can do by sorting. Its methods may use arena.Must.
+type Overflow interface {
+	// Add appends a string. All come before the first Fetch.
+	Add(text []byte)
+	// Fetch takes the positions that ask passes to request, and returns what gives their strings in that order.
+	Fetch(ask func(request func(position int))) (next func() []byte)
+}
+
+// sharedStrings is the table of a workbook, or its first entries.
+type sharedStrings struct {
+	part     string
+	complete bool
+	// The first near of the count strings are in memory, with their ends listed backwards after them.
+	near, count int
+	text, ends  []byte
+	far         Overflow
+}
+
+// firstStrings is how many are read for a sheet that needs no more, such as the top of a long one.
+const firstStrings = 1 << 12
+
+// String is the text of a Shared cell. It is safe for concurrent use.
+func (b *Book) String(number int64) []byte {
+	t := &b.strings
+	ends := t.ends[len(t.ends)-4*int(number)-8:]
+	return t.text[binary.LittleEndian.Uint32(ends[4:]):binary.LittleEndian.Uint32(ends)]
+}
+
+// TextOf returns the text of a cell, shared or not, and whether it holds text.
+func (b *Book) TextOf(c *Cell) ([]byte, bool) {
+	if c.Kind == Shared {
+		return b.String(c.Number), true
+	}
+	return c.Text, c.Kind == Text
+}
+
+func (b *Book) loadStrings(needed int) {
+	t, store := &b.strings, b.store
+	if needed > t.count && !t.complete && t.part != "" {
+		limit := math.MaxInt
+		if needed <= firstStrings {
+			limit = firstStrings
+		}
+		store.reserve(&store.strings, residentStrings(store.Window))
+		b.read(t.part, maxSheet, func(s *scanner) { t.read(s, limit) })
+	}
+	if needed > t.count {
+		fail("a cell uses shared string %d of %d", needed, t.count)
+	}
+}
+
+// read starts the table again. It takes the strings that are in memory from the old one,
+// since sheets that were loaded refer to them.
+func (t *sharedStrings) read(s *scanner, limit int) {
+	free := s.store.strings
+	if t.near > 0 && len(free) < len(t.text)+len(t.ends)+4 {
+		free = nil // the old ones stay, and the rest overflow
+	}
+	old, unprefixed := *t, s.isMain(nil) && !s.hollow
+	*t = sharedStrings{part: t.part}
+	used, top := 0, len(free)-4
+	if top >= 0 {
+		clear(free[top:])
+	}
+	var own []byte
+	for t.count < limit {
+		text, ok := s.quickString(unprefixed)
+		if !ok {
+			if t.complete = !s.next(); t.complete {
+				s.finish()
+				break
+			} else if !s.is("si") {
+				s.fail("<%.40s> is not a string", s.name)
+			}
+			own = s.richText(own[:0])
+			text = own
+		}
+		// openpyxl drops this wherever it is, meaning to undo the escape of an underscore.
+		if escape := []byte("x005F_"); bytes.Contains(text, escape) {
+			text = bytes.ReplaceAll(text, escape, nil)
+		}
+		switch t.count++; {
+		case free == nil && t.count <= old.near:
+			t.near++
+		case t.far == nil && used+len(text)+4 <= top:
+			used, top, t.near = used+copy(free[used:], text), top-4, t.near+1
+			binary.LittleEndian.PutUint32(free[top:], uint32(used))
+		case s.store.NewOverflow == nil:
+			t.count, t.complete, limit = t.near, true, 0
+		default:
+			if t.far == nil {
+				t.far = s.store.NewOverflow()
+			}
+			t.far.Add(text)
+		}
+	}
+	if t.text, t.ends = old.text, old.ends; top >= 0 {
+		t.text, t.ends, s.store.strings = free[:used], free[top:], free[used:top]
+	}
+}
+
+// quickString reads a string of plain ASCII, or else nothing.
+func (s *scanner) quickString(unprefixed bool) ([]byte, bool) {
+	const start, end = "<si><t>", "</t></si>"
+	if !unprefixed || !hasPrefix(s.rest, start) {
+		return nil, false
+	}
+	in := s.rest[len(start):]
+	n := literalEnd(in)
+	if !hasPrefix(in[n:], end) {
+		return nil, false
+	}
+	s.rest = in[n+len(end):]
+	return in[:n], true
+}
+
+// inlineStrings writes the sheet again, with the text of each string that is not in memory.
+func (s *Sheet) inlineStrings(w *writer) {
+	t := &s.book.strings
+	var c Cell
+	next := t.far.Fetch(func(request func(int)) {
+		s.Each(func(_ int, row Row) bool {
+			for row.Next(&c) {
+				if c.Kind == Shared && int(c.Number) >= t.near {
+					request(int(c.Number) - t.near)
+				}
+			}
+			return true
+		})
+	})
+	s.Each(func(number int, row Row) bool {
+		for w.startRow(number); row.Next(&c); w.add(&c) {
+			if c.Kind == Shared && int(c.Number) >= t.near {
+				c.Kind, c.Text = Text, next()
+			}
+		}
+		return true
+	})
+	w.flush()
+	s.blocks = w.blocks
+}
