@@ -89,6 +89,9 @@ func entered(v value) value {
 	if slices.ContainsFunc(v.constants, func(c vm.Value) bool { _, ok := c.(*opened); return ok }) {
 		return v
 	}
+	if !v.unknown && len(v.constants) == 0 && len(v.kinds) == 1 && v.kinds[0].EntersSelf {
+		return v
+	}
 	return anything
 }
 

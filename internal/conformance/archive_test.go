@@ -87,6 +87,10 @@ func expand(t *testing.T, name string, data []byte) (string, []byte) {
 		count, err := strconv.Atoi(string(first))
 		must(t, err)
 		return expand(t, strings.TrimSuffix(name, extension), bytes.Repeat(rest, count))
+	case ".from":
+		copied, err := os.ReadFile(strings.TrimSpace(string(data)))
+		must(t, err)
+		return strings.TrimSuffix(name, extension), copied
 	case ".gz":
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)

@@ -23,6 +23,8 @@ type Type struct {
 	Base   *Type
 	// Vague marks a stand-in for several classes. Reading its name or comparing it abstains.
 	Vague bool
+	// EntersSelf says that "with x as y" binds y to x.
+	EntersSelf bool
 
 	// user is set for a class that the program defines.
 	user *userClass

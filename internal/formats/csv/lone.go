@@ -1,5 +1,7 @@
 package csv
 
+import "slices"
+
 // Number is a text as the parser of pandas reads it.
 type Number struct {
 	Float float64
@@ -18,3 +20,9 @@ func ParseNumber(text []byte) (n Number, ok bool) {
 	}
 	return n, ok
 }
+
+// HasWord reports whether a text is missing.
+func (m *Missing) HasWord(text []byte) bool { return m.has(text) }
+
+// HasNumber reports whether a number is missing.
+func (m *Missing) HasNumber(x float64) bool { return slices.Contains(m.floats, x) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/datetime"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas/render"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -72,7 +73,7 @@ func cellOf(t *vm.Thread, v vm.Value) render.Cell {
 		return render.Cell{Kind: render.NaTCell}
 	case Dtype, tick, interval:
 	default:
-		if _, isTime := tickOf(v); isTime {
+		if _, isTime := tickOf(v); isTime || v.Type() == datetime.TimeType {
 			break
 		}
 		if v != vm.None {

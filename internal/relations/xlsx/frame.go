@@ -183,6 +183,9 @@ func (f *frame) positions(wanted []vm.Value, argument string) (found []int) {
 	return found
 }
 
+// category stands for dtype="category", whose categories are not known yet.
+const category = numpy.Dtype(0)
+
 // declared is the dtype= of a field, or nil.
 func (f *frame) declared(i int) pandas.Dtype {
 	v := f.options.dtype
@@ -197,6 +200,9 @@ func (f *frame) declared(i int) pandas.Dtype {
 	}
 	if v == nil {
 		return nil
+	}
+	if v == vm.Str("category") {
+		return category
 	}
 	d, ok := pandas.ParseDtype(v)
 	if !ok {
@@ -213,6 +219,9 @@ func (f *frame) decide(dates []int) {
 	needsObjects := false
 	for i := range f.fields {
 		c, d := &f.fields[i], f.declared(i)
+		if c.categorical = d == category; c.categorical {
+			d = pandas.Str
+		}
 		f.dtypes, c.form = append(f.dtypes, d), infer(c.all, c.first)
 		number, _ := d.(numpy.Dtype)
 		switch parse := slices.Contains(dates, i); {
@@ -221,11 +230,11 @@ func (f *frame) decide(dates []int) {
 		case parse && d == nil && c.form == asDateTimes && c.all&isFractional == 0:
 		case (parse && d == nil || !parse && d == pandas.Str) && c.all.only(anyText) && (!parse || c.form == asText):
 			c.form = asText
-		case parse:
+		case parse, c.categorical:
 			c.form = refused
 		case d == pandas.Str, d == numpy.Object:
 			c.form = unconverted(c.all)
-		case d == nil, number.IsFloat() && (c.form == asInts || c.form == asFloats), number == numpy.Int64 && c.form == asInts, number == numpy.Bool && c.form == asBools:
+		case d == nil, number.IsFloat() && (c.form == asInts || c.form == asFloats), number.IsInteger() && c.form == asInts, number == numpy.Bool && c.form == asBools:
 		default:
 			c.form = refused
 		}
@@ -266,6 +275,8 @@ func (f *frame) column(rows *engine.Rows, e *engine.Expr, i int, parse bool) *pa
 	}
 	c := pandas.LazyColumn(e, func() pandas.Dtype { return stored })
 	switch d := f.dtypes[i]; {
+	case f.fields[i].categorical:
+		return pandas.Categorize(f.t, rows, c, 0)
 	case parse && stored == pandas.Str:
 		return pandas.ParseDates(f.t, rows, c, "", false)
 	case d != nil && d != stored:

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
@@ -110,7 +111,7 @@ func (k classifier) word(v *value, text []byte) {
 		if v.traits, v.int, v.float = isFloatText, n.Int, n.Float; n.Whole {
 			v.traits = isIntText
 		}
-		if n.Huge || k.missing.HasNumber(n.Float) {
+		if overflows := math.IsInf(n.Float, 0) && bytes.ContainsAny(text, "eE0123456789"); n.Huge || overflows || k.missing.HasNumber(n.Float) {
 			v.traits |= isHidden
 		}
 		return

@@ -7,7 +7,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-var excelFileType = &vm.Type{Module: "pandas", Name: "ExcelFile"}
+var excelFileType = &vm.Type{Module: "pandas", Name: "ExcelFile", EntersSelf: true}
 
 // excel is an ExcelFile.
 type excel struct {

@@ -35,8 +35,9 @@ type field struct {
 	column     int
 	all, first traits
 	// filled counts its cells that are not empty.
-	filled int64
-	form   form
+	filled      int64
+	form        form
+	categorical bool
 }
 
 func (tb *table) Type(i int) column.Type {
