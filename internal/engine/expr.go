@@ -25,6 +25,7 @@ type Expr struct {
 	resolve   func() (*Expr, error) // of a late column
 	read      Read                  // of a stored column
 	choose    func() *Expr          // of a postponed column
+	strided   ReadStrided           // of a stored column that can skip values
 	// prepare, if set, makes the kernel's eval anew for each pass, in memory that lasts that long.
 	prepare func(p *pipeline) Eval
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
@@ -33,6 +35,11 @@ func (p *pipeline) readStored(e *Expr, stage int) (compute func(*frame) column.V
 // Carry pairs a column of from, by position, with r, which has as many rows.
 // It copies nothing, and so reports false unless e is computed from stored columns alone.
 func (r *Rows) Carry(from *Rows, e *Expr) (*Expr, bool) {
+	return r.carry(from, e, identify("carried"), func(*Expr) bool { return true })
+}
+
+// carry makes e anew on r. Adapt may change the twin of a stored column, or refuse it, and key stands for adapt.
+func (r *Rows) carry(from *Rows, e *Expr, key identity, adapt func(twin *Expr) bool) (*Expr, bool) {
 	carried := map[*Expr]*Expr{}
 	var carry func(e *Expr) *Expr
 	carry = func(e *Expr) *Expr {
@@ -50,7 +57,10 @@ func (r *Rows) Carry(from *Rows, e *Expr) (*Expr, bool) {
 					return nil
 				}
 			}
-			carried[e] = r.session.intern(identify("carried").number(r.id).number(e.id), twin)
+			if e.kind == storedExpr && !adapt(&twin) {
+				return nil
+			}
+			carried[e] = r.session.intern(slices.Clone(key).number(r.id).number(e.id), twin)
 		}
 		return carried[e]
 	}

@@ -140,6 +140,12 @@ func (s selection) runs() (runs []int64) {
 // selected returns the elements of a selection.
 func (a *Array) selected(t *vm.Thread, s selection) Operand {
 	o := a.stored(t)
+	if runs := s.runs(); len(runs) == 1 && product(s.shape) > 0 {
+		first := s.source(0)
+		if rows, e, ok := o.Rows.Stride(o.Expr, first, s.source(1)-first, runs[0]); ok {
+			return Column(rows, o.Dtype, e)
+		}
+	}
 	a.visit(t)
 	targets, size := s.targets(o.Rows), product(s.shape)
 	if first, last := s.bounds(); size == 0 {

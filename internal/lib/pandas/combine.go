@@ -87,9 +87,21 @@ func frameOfArray(t *vm.Thread, a *numpy.Array, ix *Index, labels *Labels) *Data
 	if len(shape) != 2 || labels == nil || !a.Dtype().IsNumeric() || shape[0] != count(t, ix.Rows) || shape[1] != int64(len(labels.Values)) {
 		t.Abstain("a frame can be made from a matrix of numbers with one label for each row and column")
 	}
+	f := &DataFrame{Index: ix, Labels: labels}
+	// The columns of a stored matrix are read where they lie.
+	for i := int64(0); i < shape[1] && !a.Fortran(); i++ {
+		o := a.Flat(t)
+		rows, e, ok := o.Rows.Stride(o.Expr, i, shape[1], shape[0])
+		if !ok {
+			break
+		}
+		f.Columns = append(f.Columns, NewColumn(a.Dtype(), numpy.NewArray(numpy.Column(rows, a.Dtype(), e)).On(t, ix.Rows).Expr))
+	}
+	if len(f.Columns) > 0 {
+		return f
+	}
 	byColumn := a.T(t).Flat(t)
 	t.Check(byColumn.Rows.Keep(byColumn.Expr))
-	f := &DataFrame{Index: ix, Labels: labels}
 	for i := range shape[1] {
 		f.Columns = append(f.Columns, NewColumn(a.Dtype(), byColumn.Expr).moved(byColumn.Rows.Slice(i*shape[0], (i+1)*shape[0]), ix.Rows))
 	}

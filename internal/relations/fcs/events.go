@@ -138,6 +138,9 @@ func (e *events) Repr(t *vm.Thread) string {
 	return "array(" + strings.Join(parts, ", ") + ")"
 }
 
+// ConvertsPlainly implements numpy.PlainArrayLike.
+func (*events) ConvertsPlainly() {}
+
 // ToArray implements numpy.ArrayLike.
 func (e *events) ToArray(t *vm.Thread) *numpy.Array {
 	if e.array == nil {
@@ -147,16 +150,17 @@ func (e *events) ToArray(t *vm.Thread) *numpy.Array {
 }
 
 // stored returns the values as a column. Adjust, if set, changes floats in place.
-func (e *events) stored(t *vm.Thread, d numpy.Dtype, adjust func(values []float64, start int64)) numpy.Operand {
+func (e *events) stored(t *vm.Thread, d numpy.Dtype, adjust func(values []float64, start, step int64)) numpy.Operand {
 	rows := t.Engine().Range(e.count)
-	return numpy.Column(rows, d, rows.Stored(d.Physical(), func(r *arena.Region, start int64, n int) column.Vector {
-		v, buffer := column.Make(r, d.Physical(), n), r.Bytes(int(min(8*int64(n)*max(e.step, -e.step), readBuffer)))
+	return numpy.Column(rows, d, rows.StoredStrided(d.Physical(), func(r *arena.Region, start, step int64, n int) column.Vector {
+		part := e.slice(int(start), int(step), n)
+		v, buffer := column.Make(r, d.Physical(), n), r.Bytes(int(min(8*int64(n)*max(part.step, -part.step), readBuffer)))
 		if !d.IsFloat() {
-			arena.Must(read(e, v.Ints, start, buffer))
+			arena.Must(read(part, v.Ints, 0, buffer))
 			return v
 		}
-		if arena.Must(read(e, v.Floats, start, buffer)); adjust != nil {
-			adjust(v.Floats, start)
+		if arena.Must(read(part, v.Floats, 0, buffer)); adjust != nil {
+			adjust(v.Floats, start, step)
 		}
 		return v
 	}))

@@ -25,7 +25,8 @@ func (s *scale) apply(x float64) float64 {
 }
 
 // scales looks at text and channels as they are now, since a program may correct them.
-func (d *flowData) scales(t *vm.Thread) (scales []scale) {
+func (d *flowData) scales(t *vm.Thread) map[int64]*scale {
+	scales := map[int64]*scale{}
 	timestep, timeIndex := 1.0, d.attributes["time_index"]
 	if value := d.text.Get(t, vm.Str("timestep")); value != nil && timeIndex != vm.None {
 		failed := t.Try(func() { timestep = vm.ToFloat(t, vm.Call(t, vm.FloatType, value)) })
@@ -53,7 +54,7 @@ func (d *flowData) scales(t *vm.Thread) (scales []scale) {
 		if s.channel < 0 || s.channel >= d.channelCount {
 			d.damaged(t, "a channel's number is outside 1 to $PAR")
 		}
-		scales = append(scales, s)
+		scales[s.channel] = &s
 	}
 	return scales
 }
@@ -73,19 +74,21 @@ func (d *flowData) asArray(t *vm.Thread, a vm.Args) vm.Value {
 	if d.list != nil {
 		d.mustBeUnchanged(t)
 	}
-	var scales []scale
+	var scales map[int64]*scale
 	if vm.Truth(t, a.Or(0, vm.True)) {
 		scales = d.scales(t)
 	}
-	values := d.events.stored(t, numpy.Float64, func(values []float64, start int64) {
-		for _, s := range scales {
-			for i := (s.channel + width - start%width) % width; i < int64(len(values)); i += width {
-				values[i] = s.apply(values[i])
+	values := d.events.stored(t, numpy.Float64, func(values []float64, start, step int64) {
+		// The channels come round again after width values, whatever the step.
+		for first := range min(width, int64(len(values))) {
+			if s := scales[(start+first*step)%width]; s != nil {
+				for i := first; i < int64(len(values)); i += width {
+					values[i] = s.apply(values[i])
+				}
 			}
 		}
 	})
-	// A copy reads nothing, and may be assigned to.
-	return vm.CallMethod(t, numpy.NewShaped(values, count/width, width), "copy")
+	return numpy.NewMatrix(values, count/width, width)
 }
 
 // mustBeUnchanged abstains if the program has edited the list of events.
