@@ -1,17 +1,16 @@
 package vmproc
 
 import (
+	"io"
 	"io/fs"
-	"os"
 
-	"github.com/skilleffect/skilleffect/internal/fileio"
 	"github.com/skilleffect/skilleffect/internal/ir"
 )
 
 // inputFS opens the inputs whose bytes may be read. Names, sizes and listings are in the IR itself.
 type inputFS struct {
 	inputs []ir.Input
-	open   func(path string) (*os.File, error)
+	recent *recentFiles
 	// progress, if set, hears where each read ends.
 	progress func(done, total int64)
 }
@@ -24,29 +23,41 @@ func (f inputFS) Open(name string) (fs.File, error) {
 	if input.Kind != ir.File {
 		return input.OpenEmpty()
 	}
-	file, err := f.open(name)
+	shared, err := f.recent.acquire(name)
 	if err != nil {
 		return nil, err
 	}
-	safe, err := fileio.NewFile(file)
-	if err != nil {
-		return nil, err
-	}
-	if f.progress != nil {
-		return watchedFile{safe, f.progress}, nil
-	}
-	return safe, nil
+	file := &inputFile{shared: shared, recent: f.recent, progress: f.progress}
+	file.SectionReader = io.NewSectionReader(shared, 0, shared.Size())
+	return file, nil
 }
 
-type watchedFile struct {
-	*fileio.File
+// inputFile is one use of a shared descriptor, with a position of its own.
+type inputFile struct {
+	*io.SectionReader
+	shared   *sharedFile
+	recent   *recentFiles
 	progress func(done, total int64)
+	closed   bool
 }
 
-func (f watchedFile) ReadAt(p []byte, offset int64) (int, error) {
-	n, err := f.File.ReadAt(p, offset)
-	f.progress(offset+int64(n), f.Size())
+func (f *inputFile) ReadAt(p []byte, offset int64) (int, error) {
+	n, err := f.shared.ReadAt(p, offset)
+	if f.progress != nil {
+		f.progress(offset+int64(n), f.Size())
+	}
 	return n, err
+}
+
+func (f *inputFile) Stat() (fs.FileInfo, error) { return f.shared.Stat() }
+
+func (f *inputFile) Close() error {
+	if f.closed {
+		return fs.ErrClosed
+	}
+	f.closed = true
+	f.recent.release(f.shared)
+	return nil
 }
 
 func (f inputFS) Stat(name string) (fs.FileInfo, error) { return ir.Tree(f.inputs).Stat(name) }

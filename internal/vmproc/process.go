@@ -86,7 +86,8 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 		env.Progress = func(done, total int64) { latest.Store(&job.Progress{Done: done, Total: total}) }
 		go reportProgress(ctx, worker, &latest)
 	}
-	env.Inputs = inputFS{env.Program.Inputs, func(path string) (*os.File, error) { return worker.request(wire.OpenInput, path) }, env.Progress}
+	recent := &recentFiles{open: func(path string) (*os.File, error) { return worker.request(wire.OpenInput, path) }}
+	env.Inputs = inputFS{env.Program.Inputs, recent, env.Progress}
 
 	result := vm.Run(ctx, env)
 	stdout, files := outputs.artifacts()

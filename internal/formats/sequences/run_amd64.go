@@ -17,3 +17,17 @@ func run(data []byte, within, counted *Set) (n, count int) {
 //
 //go:noescape
 func runAVX2(data []byte, within, counted *Set) (n, count int)
+
+func countBases(data []byte, b *Bases) (n int) {
+	if whole := len(data) &^ 31; useVectors && whole > 0 {
+		if n = countBasesAVX2(data[:whole], b); n < whole {
+			return n
+		}
+	}
+	return n + countBasesPortable(data[n:], b)
+}
+
+// countBasesAVX2 needs whole blocks of 32 bytes, and at least one.
+//
+//go:noescape
+func countBasesAVX2(data []byte, b *Bases) int

@@ -3,3 +3,5 @@
 package sequences
 
 func run(data []byte, within, counted *Set) (n, count int) { return runPortable(data, within, counted) }
+
+func countBases(data []byte, b *Bases) int { return countBasesPortable(data, b) }

@@ -1,6 +1,7 @@
 package sequences
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"iter"
@@ -46,6 +47,9 @@ type Record struct {
 	// Letters and Quality hold Length characters each, among blanks. FASTA has an empty Quality at its end.
 	Letters, Quality Span
 	Length           int64
+	// Bases is the composition of a FASTA sequence, if Pure says that it has only A, C, G, T and N.
+	Bases Bases
+	Pure  bool
 	// Untidy says that a loose scan met a tab, a semicolon or a control character among the letters.
 	Untidy bool
 }
@@ -132,6 +136,10 @@ var (
 )
 
 func (s *Scanner) skipLine() {
+	if n, _ := run(s.rest, &inLine, &inLine); n < len(s.rest) && s.rest[n] == '\n' {
+		s.skip(n + 1)
+		return
+	}
 	for s.pass(&inLine, &inLine); !s.endLine(); s.pass(&inLine, &inLine) {
 		s.skip(1)
 	}
@@ -139,8 +147,7 @@ func (s *Scanner) skipLine() {
 
 // SeesNextLine reports whether the line after the last record is known to end in the bytes at hand.
 func (s *Scanner) SeesNextLine() bool {
-	n, _ := run(s.rest, &inLine, &inLine)
-	return len(s.rest) == 0 || n < len(s.rest) && s.rest[n] < 0x80
+	return bytes.IndexByte(s.rest, '\n') >= 0
 }
 
 // SkipLine moves over one line.
@@ -170,7 +177,7 @@ func (s *Scanner) StartFASTA() (bool, error) {
 
 // NextFASTA reads the record whose title is next, and reports whether another follows.
 func (s *Scanner) NextFASTA(r *Record) (more bool, err error) {
-	s.rest, *r = nil, Record{Start: s.at}
+	s.rest, *r = s.text.From(s.at, 1), Record{Start: s.at}
 	if err := s.skipTitle(); err != nil {
 		return false, err
 	}
@@ -178,8 +185,15 @@ func (s *Scanner) NextFASTA(r *Record) (more bool, err error) {
 	if r.Letters.Start = s.at; s.Loose {
 		within = &inTidy
 	}
-	for {
-		r.Length += s.pass(within, &letters)
+	for s.peek() != end {
+		if n := countBases(s.rest, &r.Bases); n > 0 {
+			s.skip(n)
+		}
+		if len(s.rest) > 0 {
+			break
+		}
+	}
+	for r.Length, r.Pure = r.Bases.All, true; ; r.Pure = false {
 		c := s.peek()
 		if c == end || c == '>' && (s.last == '\n' || s.last == '\r') {
 			r.Letters.End, r.Quality = s.at, Span{s.at, s.at}
@@ -188,9 +202,12 @@ func (s *Scanner) NextFASTA(r *Record) (more bool, err error) {
 		if c >= 0x80 {
 			return false, fmt.Errorf("the sequence at byte %d has a character that is not ASCII", s.at)
 		}
-		if r.Untidy = r.Untidy || c != '>'; c != '\t' {
-			r.Length++
+		if !within.Has(byte(c)) {
+			if r.Untidy = r.Untidy || c != '>'; c != '\t' {
+				r.Length++
+			}
+			s.skip(1)
 		}
-		s.skip(1)
+		r.Length += s.pass(within, &letters)
 	}
 }

@@ -66,3 +66,29 @@ func runPortable(data []byte, within, counted *Set) (n, count int) {
 	}
 	return len(data), count
 }
+
+// Bases counts the letters of plain DNA. Those of All that are not A, C, G or T are N.
+type Bases struct{ A, C, G, T, All int64 }
+
+// countBasesPortable adds up the longest prefix that has only bases and line ends, and returns its length.
+func countBasesPortable(data []byte, b *Bases) int {
+	for i, c := range data {
+		switch c {
+		case 'A':
+			b.A++
+		case 'C':
+			b.C++
+		case 'G':
+			b.G++
+		case 'T':
+			b.T++
+		case 'N':
+		case '\n', '\r':
+			continue
+		default:
+			return i
+		}
+		b.All++
+	}
+	return len(data)
+}

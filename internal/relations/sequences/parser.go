@@ -217,7 +217,7 @@ func (p *parser) record(t *vm.Thread, found *sequences.Record) *record {
 	}
 	if !held && !found.Untidy {
 		return &record{
-			seq:  seq{origin: p.origin, start: found.Letters.Start + shift, size: found.Letters.End - found.Letters.Start, length: found.Length},
+			seq:  seq{origin: p.origin, start: found.Letters.Start + shift, size: found.Letters.End - found.Letters.Start, length: found.Length, bases: compositionOf(found)},
 			head: uint32(found.Letters.Start - found.Start), gap: uint32(found.Quality.Start - found.Letters.End), tail: found.Quality.End - found.Quality.Start,
 		}
 	}

@@ -70,6 +70,9 @@ func (s *seq) findLast(t *vm.Thread, sub string, start, end int64) int64 {
 }
 
 func (s *seq) count(t *vm.Thread, a vm.Args, overlapping bool) vm.Value {
+	if sub, ok := a.At[0].(vm.Str); ok && len(sub) == 1 && s.bases[0] != 0 && a.At[1] == nil && a.At[2] == nil {
+		return vm.Int(s.bases.of(sub[0], s.length))
+	}
 	sub := lettersOf(t, a.At[0])
 	start, end := s.bounds(t, a)
 	switch {

@@ -2,6 +2,7 @@ package sequences
 
 import (
 	"iter"
+	"math"
 	"slices"
 	"strings"
 
@@ -36,8 +37,37 @@ type seq struct {
 	held                string
 	origin              *origin
 	start, size, length int64
+	bases               composition
 	// view is also set on a long sequence with an origin, once a letter has been looked up in it.
 	view *view
+}
+
+// composition counts the A, C, G and T of a sequence whose other letters are N, as its parser found
+// them. It spares the commonest questions a second read. The first count is one too many, or 0 if nothing is known.
+type composition [4]uint32
+
+func compositionOf(found *sequences.Record) (c composition) {
+	if b := &found.Bases; found.Pure && b.All < math.MaxUint32 {
+		c = composition{uint32(b.A + 1), uint32(b.C), uint32(b.G), uint32(b.T)}
+	}
+	return c
+}
+
+// of is how often a letter occurs among length of them.
+func (c *composition) of(letter byte, length int64) int64 {
+	switch letter {
+	case 'A':
+		return int64(c[0] - 1)
+	case 'C':
+		return int64(c[1])
+	case 'G':
+		return int64(c[2])
+	case 'T':
+		return int64(c[3])
+	case 'N':
+		return length - int64(c[0]-1+c[1]+c[2]+c[3])
+	}
+	return 0
 }
 
 // view is a long run of letters from a store, perhaps changed one by one and reversed.
@@ -177,6 +207,13 @@ func (s *seq) tally(set sequences.Set) (count int64) {
 	var text *store
 	span := s.span()
 	switch v := s.view; {
+	case s.bases[0] != 0:
+		for _, letter := range []byte("ACGTN") {
+			if set.Has(letter) {
+				count += s.bases.of(letter, s.length)
+			}
+		}
+		return count
 	case s.origin != nil:
 		text, set = s.origin.store, set.Without(sequences.Blanks)
 	case v == nil:
