@@ -34,6 +34,9 @@ const (
 	letterCount   = "letters"
 )
 
+// recordObjects is room for the garbage of a loop over records, without which collecting it takes most of the time.
+const recordObjects = 2 * mem.MiB
+
 // Relation implements relations.Relation.
 type Relation struct{}
 
@@ -69,7 +72,12 @@ func (r Relation) Lower(claim relations.Claim, facts json.RawMessage) (relations
 
 // Bound implements relations.Relation. All files share one set of windows, and the last few sequences used.
 func (Relation) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
+	facts, err := relations.SizeOf(scan)
+	if err != nil {
+		return relations.Footprint{Heap: mem.Unbounded}
+	}
 	footprint := relations.Footprint{
+		Objects: min(mem.Bytes(facts.Size), recordObjects),
 		Windows: arena.Cost(mem.Bytes(windowSize(config))).Times(windowCount),
 		Heap:    mem.Bytes(shortLength(config)).Times(recentCount),
 	}
