@@ -28,7 +28,16 @@ func (o *openPage) unpack(i int) Value {
 	}
 	t := o.spool.t
 	u := &t.views.unpacker
-	*u = Unpacker{t, o, o.packed(i)}
+	u.t, u.page, u.data = t, o, o.packed(i)
+	if u.data[0] == packedLoaded { // a record of an input, as most elements are
+		v := u.loaded(u.take(5)[1:])
+		if object, ok := v.(stamped); ok {
+			stamp := object.stamp()
+			stamp.visit, stamp.element = o.visiting(), int32(i+1)
+		}
+		u.page = nil
+		return v
+	}
 	v := u.Value()
 	if object, ok := v.(stamped); ok && o.visit != nil && object.stamp().visit == o.visit {
 		object.stamp().element = int32(i + 1)
@@ -110,11 +119,15 @@ func (u *Unpacker) Value() Value {
 	}
 }
 
+func (u *Unpacker) loaded(id []byte) Value {
+	return u.t.views.tables.loaders[encoding.LittleEndian.Uint32(id)].Load(u.t, u)
+}
+
 func (u *Unpacker) object(tag byte) Value {
 	t := u.t
 	switch tag {
 	case packedLoaded:
-		return t.views.tables.loaders[encoding.LittleEndian.Uint32(u.take(4))].Load(t, u)
+		return u.loaded(u.take(4))
 	case packedList:
 		return NewList(u.items()...)
 	case packedModel:

@@ -88,7 +88,7 @@ func (d *flowData) asArray(t *vm.Thread, a vm.Args) vm.Value {
 			}
 		}
 	})
-	return numpy.NewMatrix(values, count/width, width)
+	return numpy.NewWritable(values, count/width, width)
 }
 
 // mustBeUnchanged abstains if the program has edited the list of events.

@@ -70,9 +70,6 @@ func (s *seq) findLast(t *vm.Thread, sub string, start, end int64) int64 {
 }
 
 func (s *seq) count(t *vm.Thread, a vm.Args, overlapping bool) vm.Value {
-	if sub, ok := a.At[0].(vm.Str); ok && len(sub) == 1 && s.bases[0] != 0 && a.At[1] == nil && a.At[2] == nil {
-		return vm.Int(s.bases.of(sub[0], s.length))
-	}
 	sub := lettersOf(t, a.At[0])
 	start, end := s.bounds(t, a)
 	switch {
@@ -129,7 +126,13 @@ func searchMethods() []vm.Member {
 		})
 	}
 	return []vm.Member{
-		{Name: "count", Params: params, Returns: vm.IntType, Call: func(t *vm.Thread, a vm.Args) vm.Value { return a.Self.(*seq).count(t, a, false) }},
+		{Name: "count", Params: params, Returns: vm.IntType, Call: func(t *vm.Thread, a vm.Args) vm.Value {
+			s := a.Self.(*seq)
+			if sub, ok := a.At[0].(vm.Str); ok && len(sub) == 1 && s.bases[0] != 0 && a.At[1] == nil && a.At[2] == nil {
+				return vm.Int(s.bases.of(sub[0], s.length))
+			}
+			return s.count(t, a, false)
+		}},
 		seqMethod("count_overlap", params, vm.IntType, func(t *vm.Thread, s *seq, a vm.Args) vm.Value { return s.count(t, a, true) }),
 		finder("find", (*seq).find), finder("index", (*seq).find), finder("rfind", (*seq).findLast), finder("rindex", (*seq).findLast),
 		seqMethod("startswith", "prefix, start=, end=", vm.BoolType, func(t *vm.Thread, s *seq, a vm.Args) vm.Value { return s.hasEdge(t, a, false) }),
