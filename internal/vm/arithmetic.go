@@ -70,7 +70,7 @@ func intBinary(t *Thread, op Op, x, y Int) Value {
 		}
 	case TrueDiv:
 		if y != 0 && magnitude(x) <= 1<<53 && magnitude(y) <= 1<<53 {
-			return Float(x) / Float(y)
+			return t.float(float64(x) / float64(y))
 		}
 	case FloorDiv, Mod:
 		if y == 0 || y == -1 {

@@ -13,7 +13,12 @@ func (c *compiler) assign(nodes []syntax.Expr, source syntax.Expr) statement {
 		}
 	}
 	value, targets := c.expr(source), c.targets(nodes)
-	if len(targets) == 1 {
+	if symbol := symbolOf(nodes[0]); len(targets) == 1 && symbol != nil && symbol.Storage == syntax.InLocal {
+		return func(f *frame) flow {
+			f.vars[symbol.Index] = value(f)
+			return flowNext
+		}
+	} else if len(targets) == 1 {
 		target := targets[0]
 		return func(f *frame) flow {
 			target(f, value(f))
@@ -135,10 +140,13 @@ func (t *Thread) unpack(v Value, n, star int) []Value {
 }
 
 func (c *compiler) augmented(n *syntax.AugAssign) statement {
-	t, pos, op, operand := c.t, n.Pos, OpOf(n.Op), c.expr(n.Value)
+	t, pos, op, operand := c.t, n.Pos, OpOf(n.Op), c.operand(n.Value)
 	c.code.mutates = true
 	update := func(f *frame, x Value) Value {
-		y := operand(f)
+		y := operand.peek(f)
+if y == nil {
+y = operand.general(f)
+}
 		t.pos = pos
 		if result := arithmetic(t, op, x, y); result != nil {
 			return result
@@ -147,9 +155,13 @@ func (c *compiler) augmented(n *syntax.AugAssign) statement {
 	}
 	switch target := n.Target.(type) {
 	case *syntax.Name:
-		load, store := c.load(target), c.store(target)
+		load, store := c.operand(target), c.store(target)
 		return func(f *frame) flow {
-			store(f, update(f, load(f)))
+			x := load.peek(f)
+			if x == nil {
+				x = load.general(f)
+			}
+			store(f, update(f, x))
 			return flowNext
 		}
 	case *syntax.Attribute:

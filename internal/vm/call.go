@@ -67,16 +67,24 @@ func (c *compiler) call(n *syntax.Call) expression {
 		callee := c.expr(n.Func)
 		return func(f *frame) Value { return site.call(f, callee(f)) }
 	}
-	object, attr := c.expr(method.Value), &attrSite{name: method.Attr}
+	object, attr, shortcut := c.operand(method.Value), &attrSite{name: method.Attr}, c.shortcut(n, site)
 	site.pos = method.AttrPos
-	return c.exposing(method, func(f *frame) Value {
-		v := object(f)
+	return c.nested(n, c.exposing(method, func(f *frame) Value {
+		v := object.peek(f)
+		if v == nil {
+			v = object.general(f)
+		}
+		if shortcut != nil {
+			if result := shortcut(f, v); result != nil {
+				return result
+			}
+		}
 		t.pos = site.pos
 		if member, self := attr.member(t, v); member != nil && member.Call != nil {
 			return site.invoke(f, member, self)
 		}
 		return site.call(f, Attr(t, v, method.Attr))
-	})
+	}))
 }
 
 func (c *compiler) keywords(nodes []*syntax.Keyword) func(*frame) []Keyword {

@@ -1,8 +1,6 @@
 package vm
 
 import (
-	"cmp"
-
 	"github.com/skilleffect/skilleffect/internal/syntax"
 )
 
@@ -88,17 +86,7 @@ func (c *compiler) cond(node syntax.Expr) condition {
 			}
 		}
 		if len(n.Ops) == 1 && n.Ops[0] < syntax.Is {
-			op, left, right := OpOf(n.Ops[0]), c.expr(n.Left), c.expr(n.Comparators[0])
-			return func(f *frame) bool {
-				x, y := left(f), right(f)
-				if a, ok := x.(Int); ok {
-					if b, ok := y.(Int); ok {
-						return op.Holds(cmp.Compare(a, b))
-					}
-				}
-				t.pos = pos
-				return Holds(t, op, x, y)
-			}
+			return c.ordered(n)
 		}
 	}
 	value := c.expr(node)

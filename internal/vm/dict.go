@@ -47,8 +47,13 @@ func (e *entry) holds(t *Thread, hash uint64, key Value) bool {
 	if e.hash != hash || e.key == nil {
 		return false
 	}
-	if a, ok := key.(Str); ok {
+	switch a := key.(type) {
+	case Str:
 		if b, ok := e.key.(Str); ok {
+			return a == b
+		}
+	case Int:
+		if b, ok := e.key.(Int); ok {
 			return a == b
 		}
 	}

@@ -272,45 +272,6 @@ func (c *compiler) attribute(n *syntax.Attribute) expression {
 	}
 }
 
-func (c *compiler) subscript(n *syntax.Subscript) expression {
-	t, pos, object, index := c.t, n.Pos, c.expr(n.Value), c.expr(n.Slice)
-	if key, ok := c.folded(n.Slice).(Str); ok {
-		boxed, hash, field := Value(key), Hash(t, key), &FieldKey{Name: string(key)}
-		return func(f *frame) Value {
-			v := object(f)
-			t.pos = pos
-			if d, ok := v.(*Dict); ok {
-				if found := d.field(t, field, hash, boxed); found != nil {
-					return found
-				}
-			}
-			return GetItem(t, v, boxed)
-		}
-	}
-	return func(f *frame) Value {
-		v, key := object(f), index(f)
-		if list, ok := v.(*List); ok && list.far == nil {
-			if i, ok := key.(Int); ok && uint64(i) < uint64(len(list.items)) {
-				return list.items[i]
-			}
-		}
-		t.pos = pos
-		return GetItem(t, v, key)
-	}
-}
-
-func (c *compiler) binary(n *syntax.BinOp) expression {
-	t, pos, op, left, right := c.t, n.Pos, OpOf(n.Op), c.expr(n.Left), c.expr(n.Right)
-	return func(f *frame) Value {
-		x, y := left(f), right(f)
-		t.pos = pos
-		if result := arithmetic(t, op, x, y); result != nil {
-			return result
-		}
-		return Binary(t, op, x, y)
-	}
-}
-
 func (c *compiler) unary(n *syntax.UnaryOp) expression {
 	if n.Op == syntax.Not {
 		operand := c.cond(n.Operand)
@@ -319,6 +280,9 @@ func (c *compiler) unary(n *syntax.UnaryOp) expression {
 	t, op, operand := c.t, OpOf(n.Op), c.expr(n.Operand)
 	return func(f *frame) Value {
 		v := operand(f)
+		if x, ok := v.(Float); ok && op == Neg {
+			return t.float(-float64(x))
+		}
 		t.pos = n.Pos
 		return Unary(t, op, v)
 	}

@@ -216,21 +216,16 @@ func (c *compiler) decorated(nodes []syntax.Expr, name *syntax.Name, create expr
 	}
 }
 
-// KeyFunc returns the Go form of a key argument, or nil if that is absent or None.
-func KeyFunc(t *Thread, key Value) func(Value) Value {
-	if key == nil || key == None {
-		return nil
-	}
-	fn, ok := key.(*Function)
+// Call1 is Call with one argument, which a function of the program takes without an allocation.
+func Call1(t *Thread, callee, v Value) Value {
+	fn, ok := callee.(*Function)
 	if !ok || !fn.code.params.takesExactly(1) {
-		return func(v Value) Value { return Call(t, key, v) }
+		return Call(t, callee, v)
 	}
-	return func(v Value) Value {
-		f := t.newFrame(fn.code, fn.frees)
-		f.vars[0] = v
-		t.stack += libraryNodes
-		result := fn.run(t, f)
-		t.stack -= libraryNodes
-		return result
-	}
+	f := t.newFrame(fn.code, fn.frees)
+	f.vars[0] = v
+	t.stack += libraryNodes
+	result := fn.run(t, f)
+	t.stack -= libraryNodes
+	return result
 }

@@ -13,6 +13,12 @@ type Record interface {
 	Fill() *Dict
 }
 
+// NestedRecord is a Record that can look into a field that is a dict. Within returns
+// nil unless the inner key is there, with a value that cannot be changed.
+type NestedRecord interface {
+	Within(outer, inner *FieldKey) Value
+}
+
 // FieldKey is a key that is looked up again and again. A Record may note where it found it.
 type FieldKey struct {
 	Name   string

@@ -115,13 +115,12 @@ func comparableKeys(a, b []byte) bool {
 
 // encoding returns a function that encodes an element's key. A lambda's tuple is never made.
 func (e *keyEncoder) encoding(t *Thread, key Value) func(Value) bool {
-	call := KeyFunc(t, key)
-	if call == nil {
+	if key == nil || key == None {
 		return func(v Value) bool { return e.encode(v, 0) }
 	}
 	fn, ok := key.(*Function)
 	if !ok || fn.code.parts == nil || !fn.code.params.takesExactly(1) || len(fn.code.scope.Locals) > 1 || fn.code.cells != nil || fn.code.scope.Generator {
-		return func(v Value) bool { return e.encode(call(v), 0) }
+		return func(v Value) bool { return e.encode(Call1(t, key, v), 0) }
 	}
 	f, values := t.newFrame(fn.code, fn.frees), make([]Value, len(fn.code.parts))
 	return func(v Value) bool {

@@ -126,10 +126,10 @@ func mapValues(t *vm.Thread, a vm.Args) vm.Value {
 		})}
 	}
 	sources := Iterators(t, slices.Concat(a.At[1:], a.Rest))
-	if call := vm.KeyFunc(t, a.At[0]); len(sources) == 1 && call != nil {
+	if len(sources) == 1 {
 		return &mapped{iterator(func() vm.Value {
 			if v := sources[0].Next(t); v != nil {
-				return call(v)
+				return vm.Call1(t, a.At[0], v)
 			}
 			return nil
 		}), a.At[0], sources[0]}

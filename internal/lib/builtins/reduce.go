@@ -24,7 +24,7 @@ func KeyOf(t *vm.Thread, key, v vm.Value) vm.Value {
 	if key == nil || key == vm.None {
 		return v
 	}
-	return vm.Call(t, key, v)
+	return vm.Call1(t, key, v)
 }
 
 // inAnyOrder runs f over source, which may be a set.

@@ -21,7 +21,8 @@ type Decoder struct {
 	t *vm.Thread
 	// sizes holds the length of the last object at each depth.
 	sizes   [4]int
-	scanner format.Scanner
+	// inner indexes the objects that are fields of others.
+	scanner, inner format.Scanner
 	spans   [256]format.Span
 }
 

@@ -116,6 +116,27 @@ func (r *record) field(owner *vm.Dict, key *vm.FieldKey) (vm.Value, bool) {
 	return r.parts[i], true
 }
 
+// Within implements vm.NestedRecord.
+func (r *record) Within(outer, inner *vm.FieldKey) vm.Value {
+	if r.Layout == nil || r.parts != nil {
+		return nil
+	}
+	return r.Nested(r.Fields, outer, inner)
+}
+
+// Nested is vm.NestedRecord's Within.
+func (d *Decoder) Nested(f Fields, outer, inner *vm.FieldKey) vm.Value {
+	i := Find(f.Layout, outer)
+	if i < 0 {
+		return nil
+	}
+	_, layout, spans := d.inner.Object(f.Text, int(f.Spans[i].Start), d.spans[:0])
+	if layout == nil || Find(layout, inner) < 0 {
+		return nil
+	}
+	return d.Scalar(f.Text, spans[inner.Index])
+}
+
 // Fill implements vm.Record.
 func (r *record) Fill() *vm.Dict {
 	if r.Layout == nil {

@@ -38,6 +38,11 @@ func asArray(t *vm.Thread, v vm.Value, d Dtype) *Array {
 	if !isSequence(v) {
 		t.AbstainHint("pass a list", "making an array from %s is not supported", v.Type())
 	}
+	if list, ok := v.(*vm.List); ok && list.IsView() {
+		if a := fromView(t, list, d); a != nil {
+			return a
+		}
+	}
 	items := vm.Items(t, v)
 	if len(items) > 0 && isArrayLike(items[0]) {
 		return asArray(t, stack(t, items), d)

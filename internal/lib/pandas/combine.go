@@ -131,7 +131,7 @@ func frameFromDict(c call, _ vm.Value) vm.Value {
 	})) {
 		c.unsupported("data")
 	}
-	f := frameOfRows(t, values, labels)
+	f := frameOfRows(t, vm.NewList(values...), labels)
 	f.Index = asIndex(t, vm.NewList(keys...)).perhapsRange().moved(f.Index.Rows)
 	return f
 }

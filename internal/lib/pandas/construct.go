@@ -172,15 +172,23 @@ func frameOfColumns(t *vm.Thread, labels, values []vm.Value, ix *Index) *DataFra
 }
 
 // frameOfRows makes a frame from dicts, or from lists or tuples of one length. Labels may be nil.
-func frameOfRows(t *vm.Thread, rows []vm.Value, labels *Labels) *DataFrame {
+func frameOfRows(t *vm.Thread, rows *vm.List, labels *Labels) *DataFrame {
+	every := func(holds func(row vm.Value) bool) bool {
+		for row := range vm.Iterate(t, rows) {
+			if !holds(row) {
+				return false
+			}
+		}
+		return true
+	}
 	var cell func(row vm.Value, i int) vm.Value
 	switch {
-	case len(rows) == 0 && labels == nil:
+	case rows.Len() == 0 && labels == nil:
 		labels = numberedLabels(0)
-	case all(rows, func(row vm.Value) bool { return row.Type() == vm.DictType }):
+	case every(func(row vm.Value) bool { return row.Type() == vm.DictType }):
 		if labels == nil {
 			seen := vm.NewDict(0)
-			for _, row := range rows {
+			for row := range vm.Iterate(t, rows) {
 				seen.Update(t, row)
 			}
 			keys, _ := itemsOf(seen)
@@ -192,20 +200,28 @@ func frameOfRows(t *vm.Thread, rows []vm.Value, labels *Labels) *DataFrame {
 			}
 			return nan
 		}
-	case all(rows, isScalar):
-		return frameOfRows(t, mapped(rows, func(v vm.Value) vm.Value { return vm.Tuple{v} }), labels)
-	default:
-		if labels == nil && isListOrTuple(rows[0]) {
-			labels = numberedLabels(vm.Len(t, rows[0]))
+	case every(isScalar):
+		tuples := vm.NewList()
+		for v := range vm.Iterate(t, rows) {
+			tuples.Append(t, vm.Tuple{v})
 		}
-		if !all(rows, func(row vm.Value) bool { return isListOrTuple(row) && vm.Len(t, row) == len(labels.Values) }) {
+		return frameOfRows(t, tuples, labels)
+	default:
+		if labels == nil && isListOrTuple(rows.At(t, 0)) {
+			labels = numberedLabels(vm.Len(t, rows.At(t, 0)))
+		}
+		if !every(func(row vm.Value) bool { return isListOrTuple(row) && vm.Len(t, row) == len(labels.Values) }) {
 			t.Abstain("the rows of a new frame must all be dicts, or lists or tuples with one value for each column")
 		}
 		cell = func(row vm.Value, i int) vm.Value { return vm.Items(t, row)[i] }
 	}
-	f := &DataFrame{Index: defaultIndex(t.Engine().Range(int64(len(rows)))), Labels: labels}
+	f := &DataFrame{Index: defaultIndex(t.Engine().Range(int64(rows.Len()))), Labels: labels}
 	for i := range labels.Values {
-		f.Columns = append(f.Columns, columnOf(t, f.Index.Rows, nil, mapped(rows, func(row vm.Value) vm.Value { return cell(row, i) })))
+		b := newBuilder(t)
+		for row := range vm.Iterate(t, rows) {
+			b.add(cell(row, i))
+		}
+		f.Columns = append(f.Columns, b.inferred(f.Index.Rows))
 	}
 	return f
 }
@@ -231,9 +247,9 @@ func newFrameFrom(c call, _ vm.Value) vm.Value {
 	case data.Type() == numpy.ArrayType:
 		return frameOfArray(t, data.(*numpy.Array), ix, labels)
 	case data == vm.None && ix == nil:
-		return frameOfRows(t, nil, labels)
+		return frameOfRows(t, vm.NewList(), labels)
 	case isListOrTuple(data) || isIterator || data.Type() == vm.DictItemsType:
-		f := frameOfRows(t, vm.Collect(t, data), labels)
+		f := frameOfRows(t, vm.ListOf(t, data), labels)
 		if ix != nil {
 			if count(t, ix.Rows) != count(t, f.Index.Rows) {
 				c.unsupported("index")

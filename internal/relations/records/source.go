@@ -114,11 +114,23 @@ func (r *row) Field(key *vm.FieldKey) (vm.Value, bool) {
 	return r.own().Field(key)
 }
 
+func (r *row) fields(b *format.Block) json.Fields {
+	return json.Fields{Text: b.Text, Layout: r.page.Layout(r.Layout), Spans: b.Spans[r.First:]}
+}
+
+// Within implements vm.NestedRecord.
+func (r *row) Within(outer, inner *vm.FieldKey) vm.Value {
+	if b := r.page.block; b != nil {
+		return r.page.decoder.Nested(r.fields(b), outer, inner)
+	}
+	return nil
+}
+
 // Fill implements vm.Record.
 func (r *row) Fill() *vm.Dict {
 	p := r.page
 	if b := p.block; b != nil {
-		return p.decoder.Whole(json.Fields{Text: b.Text, Layout: p.Layout(r.Layout), Spans: b.Spans[r.First:]}, nil)
+		return p.decoder.Whole(r.fields(b), nil)
 	}
 	return r.own().Fill()
 }
