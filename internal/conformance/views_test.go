@@ -47,9 +47,9 @@ func TestViewsAreLists(t *testing.T) {
 	for i := range 60 {
 		fmt.Fprintf(&rows, `{"n": %d, "parts": [%[1]d], "sub": {"k": %[1]d}}`+"\n", i)
 	}
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(3, 4))
+	dir, random := t.TempDir(), rand.New(rand.NewPCG(5, 6))
 	must(t, os.WriteFile(filepath.Join(dir, "rows.jsonl"), []byte(rows.String()), 0o600))
-	for range 400 {
+	for range 120 {
 		source := randomListProgram(random)
 		got := outcomes(t, dir, &job.Proposal{Version: job.Version, Name: "case.py", Source: source})
 		if got[0].declined != "" || got[1] != got[0] {

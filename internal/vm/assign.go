@@ -144,9 +144,9 @@ func (c *compiler) augmented(n *syntax.AugAssign) statement {
 	c.code.mutates = true
 	update := func(f *frame, x Value) Value {
 		y := operand.peek(f)
-if y == nil {
-y = operand.general(f)
-}
+		if y == nil {
+			y = operand.general(f)
+		}
 		t.pos = pos
 		if result := arithmetic(t, op, x, y); result != nil {
 			return result

@@ -48,8 +48,6 @@ const (
 const (
 	maxPackDepth = 64
 	maxModels    = 64
-	// nearby is the widest gap between two records that are cheaper to read again than to copy.
-	nearby = 4 << 10
 )
 
 // packTables holds what packed values name by number.
@@ -73,13 +71,11 @@ type Packer struct {
 	visit, previous *visit
 	// weight is that of the page, and start what it was before this element.
 	weight, start, depth int
-	// reached is the end of the last record that Near was asked about.
-	reached int64
 }
 
 func (s *spool) startPage(page int, previous *visit) *Packer {
 	p := &s.t.views.packer
-	*p = Packer{t: s.t, spool: s, page: page, data: p.data[:0], ends: p.ends[:0], previous: previous, reached: -1}
+	*p = Packer{t: s.t, spool: s, page: page, data: p.data[:0], ends: p.ends[:0], previous: previous}
 	return p
 }
 
@@ -107,16 +103,6 @@ func (p *Packer) copied(packed []byte) {
 		p.spool.giveUp()
 	}
 	p.ends = encoding.LittleEndian.AppendUint32(p.ends, uint32(len(p.data)))
-}
-
-// Near reports whether the bytes [start, end) of an input closely follow those last
-// asked about. If not, a small record does better to write its contents than its place.
-func (p *Packer) Near(start, end int64) bool {
-	near := p.reached < 0 && p.page >= 0 || p.reached >= 0 && start >= p.reached && start-p.reached <= nearby
-	if p.page >= 0 {
-		p.reached = end
-	}
-	return near
 }
 
 // Int writes a number.

@@ -20,10 +20,10 @@ type decoderKey struct{}
 type Decoder struct {
 	t *vm.Thread
 	// sizes holds the length of the last object at each depth.
-	sizes   [4]int
+	sizes [4]int
 	// inner indexes the objects that are fields of others.
 	scanner, inner format.Scanner
-	spans   [256]format.Span
+	spans          [256]format.Span
 }
 
 // DecoderOf returns the thread's decoder.

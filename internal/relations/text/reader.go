@@ -3,6 +3,7 @@ package text
 import (
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
@@ -59,7 +60,9 @@ func (r *reader) convert(t *vm.Thread, data string, final bool) (text string) {
 func (r *reader) fill(t *vm.Thread) bool {
 	for r.ready == "" && (!r.ended || r.broken) {
 		data := r.next(t)
-		r.ready = r.convert(t, string(data), len(data) == 0)
+		// Whatever leaves ready is copied, so it may point into the chunk.
+		r.ready = r.convert(t, unsafe.String(unsafe.SliceData(data), len(data)), len(data) == 0)
+		r.partial = strings.Clone(r.partial)
 	}
 	return r.ready != ""
 }
@@ -122,6 +125,7 @@ func (r *reader) some(t *vm.Thread, n int) string {
 // rest is read(), which CPython decodes in one piece.
 func (r *reader) rest(t *vm.Thread) string {
 	var data builtins.Text
+	r.ready = strings.Clone(r.ready)
 	if !r.compressed && !r.ended {
 		size := min(r.size, r.size-r.offset+window)
 		t.Reserve(mem.Bytes(size))
