@@ -24,7 +24,7 @@ type borrower struct{ listIterator }
 func (b *borrower) Next(t *Thread) Value {
 	if l := b.list; l != nil && l.far != nil && l.far.spool != nil {
 		far, i := l.far, l.far.from+b.next
-		if s, o := far.spool, far.spool.recent; o != nil && o.lender != nil && s.pinned == nil && i >= len(s.head) && (far.open || i < far.to) {
+		if s, o := far.spool, far.spool.recent; o != nil && (o.lender != nil || o.sketches != nil) && s.pinned == nil && i >= len(s.head) && (far.open || i < far.to) {
 			if i -= o.start; uint(i) < uint(len(o.values)) && o.values[i] == nil {
 				b.next++
 				return o.lend(b, i)
@@ -35,6 +35,9 @@ func (b *borrower) Next(t *Thread) Value {
 }
 
 func (o *openPage) lend(b *borrower, i int) Value {
+	if o.sketches != nil {
+		return o.sketches.Sketch(i)
+	}
 	if lent := &o.loan; lent.borrower == b && o.lender.Move(lent.dict.record, i) {
 		lent.index, lent.dict.element = i, int32(i+1)
 		return lent.dict
@@ -63,7 +66,11 @@ func (t *Thread) iterFor(v Value, variable *syntax.Symbol) Iterator {
 	if l, ok := v.(*List); ok && l.far != nil && variable != nil && !t.isUsedWhole(variable) {
 		return &borrower{listIterator{list: l}}
 	}
-	return Iter(t, v)
+	it := Iter(t, v)
+	if sketcher, ok := it.(Sketcher); ok && variable != nil && !t.isUsedWhole(variable) {
+		return sketcher.Sketches()
+	}
+	return it
 }
 
 func symbolOf(target syntax.Expr) *syntax.Symbol {

@@ -71,6 +71,7 @@ type openPage struct {
 	data, ends   []byte
 	source       Page
 	lender       Lender
+	sketches     SketchPage
 	loan         loan
 	values       []Value
 	visit        *visit
@@ -266,6 +267,7 @@ func (s *spool) opening(index, count int) *openPage {
 func (o *openPage) read(source Page) {
 	o.source = source
 	o.lender, _ = source.(Lender)
+	o.sketches, _ = source.(SketchPage)
 }
 
 // packed is the bytes of element i.

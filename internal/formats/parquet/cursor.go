@@ -11,8 +11,10 @@ import (
 type cursor struct {
 	field *Field
 	group int // of the current chunk; -1 before the first
-	// next is where the chunk's next page starts, and unread and nulls count the values after and before it.
-	next, unread, nulls int64
+	// next is where the chunk's next page starts, and unread counts the values from there on.
+	next, unread int64
+	// nulls counts those that were read in the chunk, and nullsBefore those before the page.
+	nulls, nullsBefore int64
 
 	header header
 	left   int // values of the page
@@ -51,13 +53,13 @@ func (c *cursor) resume(l *loader, r *arena.Region, step int) {
 	if c.left == 0 {
 		return
 	}
-	done, nulls := int(c.header.values)-c.left, c.nulls
+	done := int(c.header.values) - c.left
+	c.nulls = c.nullsBefore
 	c.openPage(l)
 	for ; done > 0; done -= step {
 		r.Reset()
-		c.decode(l, r, min(done, step), false)
+		c.read(l, r, min(done, step))
 	}
-	c.nulls = nulls
 }
 
 // advance opens the next page that has values.
@@ -88,7 +90,7 @@ func (c *cursor) advance(l *loader) {
 func (c *cursor) openPage(l *loader) {
 	h := &c.header
 	page := stream(l.load(c.chunk(), h, &c.page))
-	c.left, c.levels = int(h.values), runs{width: 1}
+	c.left, c.levels, c.nullsBefore = int(h.values), runs{width: 1}, c.nulls
 	switch {
 	case h.kind == dataPageV2:
 		page.take(int(h.repetitions))
@@ -130,10 +132,6 @@ func (c *cursor) openDictionary(l *loader) {
 
 // read returns the next n values, all of which lie in r.
 func (c *cursor) read(l *loader, r *arena.Region, n int) column.Vector {
-	return c.decode(l, r, n, true)
-}
-
-func (c *cursor) decode(l *loader, r *arena.Region, n int, fresh bool) column.Vector {
 	out, to := column.Make(r, c.field.Type(), n), texts{region: r}
 	c.copiedAt = -1
 	for done := 0; done < n; {
@@ -154,9 +152,7 @@ func (c *cursor) decode(l *loader, r *arena.Region, n int, fresh bool) column.Ve
 			spreadNulls(&part, present)
 		}
 		c.nulls, c.left, done = c.nulls+int64(end-done-present), c.left-(end-done), end
-		if fresh {
-			c.checkNulls()
-		}
+		c.checkNulls()
 	}
 	if out.Bytes = to.bytes[:cap(to.bytes)]; out.Type == column.Float64 {
 		out.Nulls = nil
@@ -251,23 +247,25 @@ func (c *cursor) copyEntries(spans []column.Span, to *texts) {
 
 // spreadNulls moves the first values of v to the places that are not null.
 func spreadNulls(v *column.Vector, present int) {
-	switch v.Type {
+	switch gaps := arena.Raw(v.Nulls); v.Type {
 	case column.Bool:
-		spread(v.Bools, v.Nulls, present, false)
+		spread(v.Fixed(), gaps, present, 0)
 	case column.Float64:
-		spread(v.Floats, v.Nulls, present, math.NaN())
+		spread(words(v.Floats), gaps, present, math.Float64bits(math.NaN()))
 	default:
-		spread(arena.View[uint64](v.Fixed()), v.Nulls, present, 0)
+		spread(arena.View[uint64](v.Fixed()), gaps, present, 0)
 	}
 }
 
-func spread[T any](values []T, nulls []bool, present int, null T) {
-	for i := len(values) - 1; i >= present; i-- {
-		if nulls[i] {
-			values[i] = null
-		} else {
-			present--
-			values[i] = values[present]
-		}
+// spread does not branch on the gaps, which fall at random.
+func spread[T byte | uint64](values []T, gaps []byte, present int, null T) {
+	end := len(values)
+	for ; present > 0 && end > present; end-- {
+		gap := gaps[end-1]
+		values[end-1] = values[present-1]&^-T(gap) | null&-T(gap)
+		present -= 1 - int(gap)
+	}
+	for i := present; i < end; i++ {
+		values[i] = null
 	}
 }

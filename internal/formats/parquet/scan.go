@@ -71,6 +71,11 @@ type lane struct {
 
 // Scan implements column.Source.
 func (t *Table) Scan(request column.ScanRequest) (column.Scan, error) {
+	return t.ScanFrom(t.Input, request), nil
+}
+
+// ScanFrom is Scan through another reader of the same file.
+func (t *Table) ScanFrom(input io.ReaderAt, request column.ScanRequest) column.Scan {
 	s := &scan{table: t, arena: request.Arena, lanes: make([]lane, len(request.Columns))}
 	s.changed.L = &s.mu
 	s.failed.Store(1 << 62)
@@ -84,9 +89,9 @@ func (t *Table) Scan(request column.ScanRequest) (column.Scan, error) {
 	}
 	s.batchRows = max(1, min(int64(request.MaxRows), int64(t.Window)/2/max(text, 1)))
 	for range min(int64(request.Threads), t.File.Rows/(4*s.batchRows)+1) {
-		s.readers = append(s.readers, &reader{scan: s, loader: newLoader(t.Input, s.arena), spare: s.arena.Region()})
+		s.readers = append(s.readers, &reader{scan: s, loader: newLoader(input, s.arena), spare: s.arena.Region()})
 	}
-	return s, nil
+	return s
 }
 
 func (f *Field) bytesPerValue() (most int64) {

@@ -65,7 +65,7 @@ func openArchive(file io.ReaderAt, size int64) map[string]*zip.File {
 		}
 		fail("its list of parts cannot be read: %v", err)
 	}
-	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return flate.NewReader(bufio.NewReaderSize(r, 32<<10)) })
+	archive.RegisterDecompressor(zip.Deflate, func(r io.Reader) io.ReadCloser { return flate.NewReader(bufio.NewReaderSize(r, 64<<10)) })
 	parts := map[string]*zip.File{}
 	for _, part := range archive.File {
 		parts[part.Name] = part

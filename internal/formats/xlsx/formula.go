@@ -2,6 +2,8 @@ package xlsx
 
 import (
 	"bytes"
+	"cmp"
+	"math/big"
 	"strconv"
 	"strings"
 )
@@ -10,32 +12,63 @@ import (
 type sharedFormula struct {
 	text        string
 	row, column int
+	// last is the last row that it is declared to serve.
+	last int
 }
 
-// maxShared bounds the bytes of the shared formulas that a sheet keeps. Excel starts a new one every 64 rows.
-const maxShared = 32 << 20
+// sharedFormulas forgets those whose rows have passed, since Excel starts a new one every 64 rows.
+type sharedFormulas struct {
+	live    map[int]sharedFormula
+	retired big.Int // a set of ids
+	// added counts bytes since the last sweep, and kept those that it left.
+	added, kept int
+}
+
+const maxSharedID = 1 << 23
+
+func (p *parser) share(id int, f sharedFormula) {
+	const overhead, slack = 96, 64 << 10
+	s := &p.shared
+	if s.live == nil {
+		s.live = map[int]sharedFormula{}
+	}
+	s.live[id] = f
+	if s.added += len(f.text) + overhead; s.added < s.kept+slack {
+		return
+	}
+	s.added, s.kept = 0, 0
+	for id, f := range s.live {
+		if f.last < p.row {
+			delete(s.live, id)
+			s.retired.SetBit(&s.retired, id, 1)
+		} else {
+			s.kept += len(f.text) + overhead
+		}
+	}
+	p.store.growHeap(s.kept + slack)
+}
 
 // readFormula reads the <f> of a cell.
 func (p *parser) readFormula(c *Cell) {
 	kind, area, id := p.attribute("t"), p.attribute("ref"), p.number("si", -1)
 	p.formula = append(append(p.formula[:0], '='), p.content()...)
 	c.Kind = Formula
-	switch origin, known := p.shared[id]; {
+	switch origin, known := p.shared.live[id]; {
 	case kind == "array":
 		c.Kind, p.formula = ArrayFormula, append([]byte(area+" "), p.formula...)
 	case kind == "dataTable":
 		c.Kind, p.formula = Refused, append(p.formula[:0], "a data table"...)
 	case kind != "shared":
+	case id < 0 || id > maxSharedID || p.shared.retired.Bit(id) == 1:
+		p.fail("cell %s uses a shared formula outside its range", Name(p.row, c.Column))
 	case known:
 		var ok bool
 		if p.formula, ok = shiftFormula(p.formula[:0], origin.text, p.row-origin.row, c.Column-origin.column); !ok {
 			p.fail("the shared formula %.60q cannot be moved to %s", origin.text, Name(p.row, c.Column))
 		}
 	case len(p.formula) > 1:
-		if p.sharedBytes += len(p.formula) + 64; p.sharedBytes > maxShared {
-			p.fail("the shared formulas are longer than %d bytes", maxShared)
-		}
-		p.shared[id] = sharedFormula{string(p.formula), p.row, c.Column}
+		served, _ := ParseRange(area)
+		p.share(id, sharedFormula{string(p.formula), p.row, c.Column, cmp.Or(int(served.Bottom), MaxRow)})
 	}
 	c.Text = p.formula
 }

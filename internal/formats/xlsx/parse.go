@@ -17,8 +17,7 @@ type parser struct {
 	row, column int
 
 	value, formula []byte
-	shared         map[int]sharedFormula
-	sharedBytes    int
+	shared         sharedFormulas
 }
 
 func (p *parser) parse() {
@@ -57,6 +56,9 @@ func (p *parser) area() Range {
 func (p *parser) areas(into *Ranges) {
 	into.All = nil
 	for range p.children() {
+		if len(into.All) == cap(into.All) {
+			p.store.growHeap(32 * len(into.All))
+		}
 		if into.All = append(into.All, p.area()); len(into.All) > maxRanges {
 			p.fail("there are more than %d merged ranges or hyperlinks", maxRanges)
 		}

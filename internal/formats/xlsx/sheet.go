@@ -54,7 +54,7 @@ func (b *Book) Load(tab int, formulas bool, until int) (sheet *Sheet, err error)
 	w := &writer{store: b.store}
 	defer w.buffer.Free(b.store.Arena)
 	b.read(sheet.part, maxSheet, func(s *scanner) {
-		(&parser{scanner: s, book: b, sheet: sheet, writer: w, formulas: formulas, until: until, shared: map[int]sharedFormula{}}).parse()
+		(&parser{scanner: s, book: b, sheet: sheet, writer: w, formulas: formulas, until: until}).parse()
 		sheet.Account.Bytes, sheet.Account.Claimed = s.bytes, int64(b.parts[sheet.part].UncompressedSize64)
 	})
 	w.flush()

@@ -25,6 +25,8 @@ type Store struct {
 	// Without Scratch and NewOverflow, what does not fit is an error.
 	Scratch     Scratch
 	NewOverflow func() Overflow
+	// Reserve, if set, comes before the heap grows with a sheet's merged ranges or shared formulas. It may panic.
+	Reserve func(mem.Bytes)
 
 	// rows and strings are what is left of the memory for each.
 	rows, strings []byte
@@ -59,6 +61,12 @@ func (s *Store) reserve(memory *[]byte, size mem.Bytes) {
 		var err error
 		*memory, err = s.Arena.Alloc(int(size))
 		arena.Must(err)
+	}
+}
+
+func (s *Store) growHeap(size int) {
+	if s.Reserve != nil {
+		s.Reserve(mem.Bytes(size))
 	}
 }
 

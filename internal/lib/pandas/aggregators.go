@@ -28,7 +28,12 @@ type aggregator struct {
 
 func aggregators() []aggregator {
 	return []aggregator{
-		{"count", "", func(a aggregation) *Column { return ints(a.Aggregate(engine.Count(a.Values.present()))) }},
+		{"count", "", func(a aggregation) *Column {
+			if isInteger(a.Values.Dtype()) { // it has no gaps, so it need not be read
+				return ints(a.Aggregate(engine.Size()))
+			}
+			return ints(a.Aggregate(engine.Count(a.Values.present())))
+		}},
 		{"nunique", "dropna=", aggregation.nunique},
 		{"sum", "numeric_only=", aggregation.sum},
 		{"mean", "numeric_only=", aggregation.mean},

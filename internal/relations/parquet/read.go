@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"io"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -27,7 +28,8 @@ type Read struct {
 // FileNotFoundError as open() does, and abstains on a damaged file.
 func Open(t *vm.Thread, call, path string) *Read {
 	files.MustBeFile(t, path)
-	s, input := &source{path: path}, files.Input{Inputs: t.Inputs(), Path: files.Clean(t, path)}
+	input := files.Input{Inputs: t.Inputs(), Path: files.Clean(t, path)}
+	s := &source{path: path, input: input}
 	witness := t.Witness(t.FindScan(call, input.Path, nil))
 	file, err := parquet.Open(input, int64(files.Size(t, path)))
 	t.Check(s.explain(err))
@@ -59,7 +61,8 @@ func (r *Read) Refusal(f *parquet.Field, why string) error {
 // source is a table whose errors mean something to the VM.
 type source struct {
 	parquet.Table
-	path string
+	path  string
+	input files.Input
 }
 
 func (s *source) explain(err error) error {
@@ -73,15 +76,22 @@ func (s *source) explain(err error) error {
 	return err
 }
 
+// Scan keeps the file open, since it makes two reads for every page.
 func (s *source) Scan(request column.ScanRequest) (column.Scan, error) {
-	inner, err := s.Table.Scan(request)
-	return scan{inner, s}, err
+	file, err := s.input.Inputs.Open(s.input.Path)
+	if err != nil {
+		return nil, err
+	}
+	return scan{s.ScanFrom(file.(io.ReaderAt), request), s, file}, nil
 }
 
 type scan struct {
 	column.Scan
 	source *source
+	file   io.Closer
 }
+
+func (s scan) Close(complete bool) error { return errors.Join(s.Scan.Close(complete), s.file.Close()) }
 
 func (s scan) Readers() []column.Reader {
 	readers := s.Scan.Readers()

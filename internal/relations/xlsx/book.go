@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"math/big"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -20,18 +21,11 @@ type shelf struct {
 	store xlsx.Store
 	path  string
 	last  *xlsx.Book
-	// boxed spares an allocation for each use of a short shared string of one workbook.
-	boxed [512]struct {
-		book   *xlsx.Book
-		number int64
-		value  vm.Value
-	}
 }
 
 // book is a workbook as one call opened it.
 type book struct {
 	*xlsx.Book
-	shelf   *shelf
 	path    string
 	witness *job.ScanWitness
 }
@@ -50,19 +44,19 @@ func openBook(t *vm.Thread, call, path string) *book {
 	if b.witness.Counts == nil {
 		b.witness.Counts = map[string]int64{}
 	}
-	b.shelf = vm.Local(t, (*shelf)(nil), func() *shelf {
+	s := vm.Local(t, (*shelf)(nil), func() *shelf {
 		session, config := t.Engine(), t.Program().Config
 		return &shelf{store: xlsx.Store{
-			Context: t.Context(), Arena: session.Arena(), Threads: config.Threads, Window: config.Window, Scratch: session,
+			Context: t.Context(), Arena: session.Arena(), Threads: config.Threads, Window: config.Window, Scratch: session, Reserve: t.Reserve,
 			NewOverflow: func() xlsx.Overflow { return &overflow{session: session, builder: session.NewBuilder(column.String)} },
 		}}
 	})
-	if s := b.shelf; s.path != clean {
+	if s.path != clean {
 		opened, err := xlsx.Open(&s.store, file, file.Size())
 		b.check(t, err)
 		s.path, s.last = clean, opened
 	}
-	b.Book = b.shelf.last
+	b.Book = s.last
 	return b
 }
 
@@ -92,11 +86,11 @@ func (b *book) value(t *vm.Thread, c *xlsx.Cell) vm.Value {
 	case xlsx.Blank:
 		return vm.None
 	case xlsx.Int:
-		return vm.Int(c.Number)
+		return t.BoxInt(c.Number)
 	case xlsx.Float:
-		return vm.Float(c.Float())
+		return t.BoxFloat(c.Float())
 	case xlsx.Shared:
-		return b.shared(c.Number)
+		return word(t, b.String(c.Number))
 	case xlsx.Bool:
 		return vm.Bool(c.Number != 0)
 	case xlsx.DateTime:
@@ -115,21 +109,13 @@ func (b *book) value(t *vm.Thread, c *xlsx.Cell) vm.Value {
 	case xlsx.Refused:
 		return t.Abstain("a cell of %s holds %s, which is not supported", b.path, c.Text)
 	default:
-		return vm.Str(c.Text)
+		return word(t, c.Text)
 	}
 }
 
-func (b *book) shared(number int64) vm.Value {
-	slot := &b.shelf.boxed[uint64(number)%uint64(len(b.shelf.boxed))]
-	if slot.book == b.Book && slot.number == number {
-		return slot.value
-	}
-	text := b.String(number)
-	var value vm.Value = vm.Str(text)
-	if len(text) <= 128 {
-		slot.book, slot.number, slot.value = b.Book, number, value
-	}
-	return value
+// word copies a text, or finds it among those that were met lately.
+func word(t *vm.Thread, text []byte) vm.Value {
+	return t.Word(unsafe.String(unsafe.SliceData(text), len(text)))
 }
 
 // overflow keeps shared strings as a column of the engine, which looks them up by sorting if they are many.

@@ -8,65 +8,137 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// lines iterates over the rows or the columns of an area, whose open sides are those of the sheet.
-func (ws *worksheet) lines(t *vm.Thread, r xlsx.Range, byColumn bool, line func(xlsx.Range) vm.Value) vm.Iterator {
+// rows is the generator that iter_rows returns. In read-only mode it ends with the file's
+// last row, or else where the <dimension> tag says. Without that, rows differ in length.
+type rows struct {
+	sheet  *worksheet
+	values bool
+	// area is what remains. Its open sides are closed by settle, though Right may stay 0.
+	area             xlsx.Range
+	settled, started bool
+	// bounds is the sheet's size at settle.
+	bounds xlsx.Range
+	// absent is the one list that stands for every absent row of a sheet without a size.
+	absent vm.Value
+}
+
+func (ws *worksheet) rows(t *vm.Thread, area xlsx.Range, values bool) *rows {
+	it := &rows{sheet: ws, area: area, values: values}
+	it.settle(t)
+	return it
+}
+
+// close gives the open sides of an area those of the sheet. The whole of an empty sheet has no rows or columns.
+func (ws *worksheet) close(t *vm.Thread, r xlsx.Range) xlsx.Range {
 	if ws.open(t).extent == (xlsx.Range{}) && r == (xlsx.Range{}) {
-		return vm.Iter(t, vm.Tuple{})
+		return xlsx.Range{Top: 1, Left: 1}
 	}
 	bounds := ws.bounds(t)
-	r = xlsx.Range{Top: max(r.Top, 1), Left: max(r.Left, 1), Bottom: cmp.Or(r.Bottom, bounds.Bottom), Right: cmp.Or(r.Right, bounds.Right)}
+	return xlsx.Range{Top: max(r.Top, 1), Left: max(r.Left, 1), Bottom: cmp.Or(r.Bottom, bounds.Bottom, xlsx.MaxRow), Right: cmp.Or(r.Right, bounds.Right)}
+}
+
+func (it *rows) settle(t *vm.Thread) {
+	if !it.settled {
+		it.area = it.sheet.close(t, it.area)
+		it.settled, it.bounds = true, it.sheet.extent
+	}
+}
+
+// take moves past up to n rows, and returns the first and how many there were.
+func (it *rows) take(t *vm.Thread, n int32) (first, count int32) {
+	ws, area := it.sheet, &it.area
+	if !it.started {
+		if it.settle(t); ws.workbook.readOnly && (ws.workbook.closed || ws.extent != it.bounds) {
+			t.Abstain("reading a read-only sheet after close() or a change of its size is not supported")
+		}
+		it.started = true
+	}
+	taken := *area
+	if taken.Bottom = min(area.Bottom, area.Top+n-1); taken.Top > taken.Bottom {
+		return 0, 0
+	}
+	if ws.workbook.readOnly {
+		ws.reach(t, int(taken.Bottom), int(area.Bottom))
+		taken.Bottom = min(taken.Bottom, int32(ws.sheet.LastRow))
+	} else if taken.Closed() {
+		ws.extent = ws.extent.Union(taken)
+	}
+	count = max(taken.Bottom-taken.Top+1, 0)
+	area.Top += count
+	return taken.Top, count
+}
+
+func (*rows) Type() *vm.Type { return vm.IteratorType }
+
+func (it *rows) Next(t *vm.Thread) vm.Value {
+	if number, n := it.take(t, 1); n > 0 {
+		return it.at(t, int(number))
+	}
+	return nil
+}
+
+func (it *rows) width() int { return int(max(it.area.Right-it.area.Left+1, 0)) }
+
+func (it *rows) at(t *vm.Thread, number int) vm.Value {
+	ws, left := it.sheet, int(it.area.Left)
+	switch {
+	case it.area.Right == 0:
+		return it.ragged(t, number)
+	case ws.workbook.readOnly, it.values && !ws.cross(number):
+		return ws.fill(t, number, left, int(it.area.Right), it.values)
+	}
+	row := make(vm.Tuple, it.width())
+	for i := range row {
+		row[i] = ws.item(t, number, left+i, it.values)
+	}
+	return row
+}
+
+func (it *rows) ragged(t *vm.Thread, number int) vm.Value {
+	row := it.sheet.row(t, number)
+	if row == nil {
+		if it.absent == nil {
+			it.absent = vm.NewList()
+		}
+		return it.absent
+	}
+	var last xlsx.Cell
+	for row.Next(&last) {
+		continue
+	}
+	return it.sheet.fill(t, number, int(it.area.Left), last.Column, it.values)
+}
+
+func (ws *worksheet) columns(t *vm.Thread, area xlsx.Range, values bool) vm.Iterator {
+	area = ws.close(t, area)
 	return vm.NewIterator(vm.IteratorType, func() vm.Value {
-		next := r
-		switch {
-		case byColumn && r.Left <= r.Right:
-			next.Right, r.Left = r.Left, r.Left+1
-		case !byColumn && r.Top <= r.Bottom:
-			next.Bottom, r.Top = r.Top, r.Top+1
-		default:
+		line := area
+		if line.Right, area.Left = area.Left, area.Left+1; line.Left > area.Right {
+			area.Left--
 			return nil
 		}
-		if !next.Closed() {
+		if !line.Closed() {
 			return vm.Tuple{}
 		}
-		ws.extent = ws.extent.Union(next)
-		return line(next)
-	})
-}
-
-func (ws *worksheet) rows(t *vm.Thread, r xlsx.Range, values bool) vm.Iterator {
-	if ws.Type() == readOnlyType {
-		return ws.streamedRows(t, r, values)
-	}
-	return ws.lines(t, r, false, func(r xlsx.Range) vm.Value {
-		number, left := int(r.Top), int(r.Left)
-		if ws.cross(number); values && len(ws.merged)+len(ws.linked) == 0 {
-			return ws.fill(t, number, left, int(r.Right), true)
-		}
-		row := make(vm.Tuple, r.Right-r.Left+1)
-		for i := range row {
-			row[i] = ws.item(t, number, left+i, values)
-		}
-		return row
-	})
-}
-
-func (ws *worksheet) columns(t *vm.Thread, r xlsx.Range, values bool) vm.Iterator {
-	return ws.lines(t, r, true, func(r xlsx.Range) vm.Value {
-		t.Reserve(mem.Bytes(r.Bottom-r.Top+1) * (vm.ValueSize + cellWeight))
-		column := make(vm.Tuple, r.Bottom-r.Top+1)
+		ws.extent = ws.extent.Union(line)
+		t.Reserve(mem.Bytes(line.Bottom-line.Top+1) * (vm.ValueSize + cellWeight))
+		column := make(vm.Tuple, line.Bottom-line.Top+1)
 		for i := range column {
-			column[i] = ws.item(t, int(r.Top)+i, int(r.Left), values)
+			column[i] = ws.item(t, int(line.Top)+i, int(line.Left), values)
 			t.Tick()
 		}
 		return column
 	})
 }
 
-// item is a cell of a normal sheet, or its value.
+// item is a cell, or its value.
 func (ws *worksheet) item(t *vm.Thread, row, column int, value bool) vm.Value {
-	c := cell{ws, int32(row), int16(column), ws.covered(row, column)}
+	c := cell{ws, int32(row), int16(column), !ws.workbook.readOnly && ws.covered(row, column)}
 	if value {
 		return c.value(t)
+	}
+	if ws.workbook.readOnly && c.contents(t).Column == 0 {
+		return emptyCell{}
 	}
 	return c
 }
@@ -94,49 +166,9 @@ func (ws *worksheet) fill(t *vm.Thread, number, left, right int, values bool) vm
 	return out
 }
 
-// streamedRows is iter_rows in read-only mode, which ends with the file's last
-// row, or else where the <dimension> tag says. Without that, rows differ in length.
-func (ws *worksheet) streamedRows(t *vm.Thread, r xlsx.Range, values bool) vm.Iterator {
-	bounds := ws.bounds(t)
-	number, left := max(int(r.Top), 1)-1, max(int(r.Left), 1)
-	last, right := int(cmp.Or(r.Bottom, bounds.Bottom, xlsx.MaxRow)), int(cmp.Or(r.Right, bounds.Right))
-	var unsized vm.Value // the one list that stands for every absent row
-	started := false
-	return vm.NewIterator(vm.IteratorType, func() vm.Value {
-		if !started && (ws.workbook.closed || ws.extent != bounds) {
-			t.Abstain("reading a read-only sheet after close() or a change of its size is not supported")
-		}
-		if started, number = true, number+1; number > last {
-			return nil
-		}
-		if ws.reach(t, number, last); number > ws.sheet.LastRow {
-			return nil
-		}
-		if right > 0 {
-			return ws.fill(t, number, left, right, values)
-		}
-		row := ws.row(t, number)
-		if row == nil {
-			if unsized == nil {
-				unsized = vm.NewList()
-			}
-			return unsized
-		}
-		var c xlsx.Cell
-		for row.Next(&c) {
-			continue
-		}
-		return ws.fill(t, number, left, c.Column, values)
-	})
-}
-
 func (ws *worksheet) cell(t *vm.Thread, row, column int) vm.Value {
-	if ws.open(t).workbook.readOnly {
-		if only, ok := ws.streamedRows(t, xlsx.At(row, column), false).Next(t).(vm.Tuple); ok {
-			return only[0]
-		}
+	if _, n := ws.rows(t, xlsx.At(row, column), false).take(t, 1); n == 0 {
 		return emptyCell{}
 	}
-	ws.extent = ws.extent.Union(xlsx.At(row, column))
 	return ws.item(t, row, column, false)
 }

@@ -119,10 +119,12 @@ func (ws *worksheet) find(t *vm.Thread, number, column int, c *xlsx.Cell) bool {
 	return false
 }
 
-func (ws *worksheet) cross(row int) {
+// cross reports whether a merged range or a hyperlink covers some of a row.
+func (ws *worksheet) cross(row int) bool {
 	if ws.crossed != row {
 		ws.crossed, ws.merged, ws.linked = row, ws.sheet.Merged.Crossing(ws.merged[:0], row), ws.sheet.Linked.Crossing(ws.linked[:0], row)
 	}
+	return len(ws.merged)+len(ws.linked) > 0
 }
 
 // covered reports whether a merged range hides a cell.
@@ -182,14 +184,8 @@ func worksheetClasses() []vm.Class {
 			return ws.rows(t, area(t, a, 0, 2), a.Bool(t, 4, false))
 		}),
 		property("rows", vm.IteratorType, func(t *vm.Thread, ws *worksheet) vm.Value { return ws.Iter(t) }),
-		property("values", vm.IteratorType, func(t *vm.Thread, ws *worksheet) vm.Value {
-			var rows vm.Iterator // a generator, which looks at the sheet's size only when it starts
-			return vm.NewIterator(vm.IteratorType, func() vm.Value {
-				if rows == nil {
-					rows = ws.rows(t, xlsx.Range{}, true)
-				}
-				return rows.Next(t)
-			})
+		property("values", vm.IteratorType, func(_ *vm.Thread, ws *worksheet) vm.Value {
+			return &rows{sheet: ws, values: true} // it looks at the sheet's size only when it starts
 		}),
 	}
 	dimensions := func(t *vm.Thread, ws *worksheet) vm.Value { return vm.Str(ws.bounds(t).String()) }
