@@ -191,7 +191,7 @@ func (a *analysis) lower(relation relations.Relation, claim relations.Claim) err
 		if err := a.files.include(claim.Path, 0); err != nil {
 			return err
 		}
-		a.trees = append(a.trees, claim.Path+"/")
+		a.trees = append(a.trees, cmp.Or(a.files.seen[claim.Path].SameAs, claim.Path)+"/")
 	}
 	a.program.Scans = append(a.program.Scans, lowered.Scan)
 	for _, attribute := range lowered.Attributes {

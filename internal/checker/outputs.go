@@ -3,6 +3,7 @@ package checker
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/ir"
@@ -34,7 +35,8 @@ func (a *analysis) checkOutputs() {
 			continue
 		}
 		file := cmp.Or(existing.SameAs, existing.Path)
-		if read[file] || read["\x00"+existing.Identity] {
+		inTree := slices.ContainsFunc(a.trees, func(dir string) bool { return dir == "./" || strings.HasPrefix(file, dir) })
+		if inTree || read[file] || read["\x00"+existing.Identity] {
 			a.abstain(pos, job.CodeWritesInput, "write to a new file, and do not read it back", "the program both reads and writes %q", name)
 		} else if other := cmp.Or(seen.other(file, name), listed.other(path.Dir(file), path.Dir(name))); other != "" {
 			a.abstain(pos, job.CodeUnboundedPath, "spell the path the same way everywhere", "the output %q is also reached through %q", name, other)

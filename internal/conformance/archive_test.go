@@ -3,8 +3,10 @@ package conformance
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -82,6 +84,12 @@ func expand(t *testing.T, name string, data []byte) (string, []byte) {
 		text, err := strconv.Unquote(strings.TrimSpace(string(data)))
 		must(t, err)
 		return expand(t, strings.TrimSuffix(name, extension), []byte(text))
+	case ".packed":
+		r, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, bytes.NewReader(data)))
+		must(t, err)
+		data, err = io.ReadAll(r)
+		must(t, err)
+		return strings.TrimSuffix(name, extension), data
 	case ".repeat":
 		first, rest, _ := bytes.Cut(data, []byte("\n"))
 		count, err := strconv.Atoi(string(first))

@@ -9,7 +9,7 @@
 // An input named FILE.quoted is unquoted as a Go string, for bytes that text
 // cannot show. One named FILE.gz is compressed. One named FILE.repeat has a count
 // on its first line, and the rest that many times. One named FILE.from holds the path
-// of a binary fixture to copy. The suffixes combine, last first.
+// of a binary fixture to copy, and FILE.packed holds one as gzip in base64. The suffixes combine, last first.
 //
 // A transcript is standard output, then "--- wrote PATH" and the content of each
 // new file, or else "--- raised" and the last line of standard error. Where only

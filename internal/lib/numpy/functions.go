@@ -196,7 +196,15 @@ func arrayFunctions() []vm.Member {
 		routine(argsort).dispatching("argsort", "a, *, kind="),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.sorted(t) }).function("sort", "a"),
 		{Name: "unique", Params: "ar, return_index=, *, return_counts=", Call: unique},
-		{Name: "diff", Params: "a", Returns: ArrayType, Call: diff},
+		{Name: "diff", Params: "a, *, axis=", Returns: ArrayType, Call: diff},
+		routine(argwhere).function("argwhere", "a"),
+		{Name: "stack", Params: "arrays", Returns: ArrayType, Call: func(t *vm.Thread, args vm.Args) vm.Value {
+			arrays := sequenceArg(t, args)
+			if slices.ContainsFunc(arrays, func(v vm.Value) bool { return AsArray(t, v).fortran }) {
+				args.Unsupported(t, 0)
+			}
+			return stack(t, arrays)
+		}},
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return indicesOfNonzero(t, a) }).dispatching("nonzero", "a"),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return nonzero(t, a) }).function("flatnonzero", "a"),
 		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value { return a.reshape(t, args.At[1]) }).dispatching("reshape", "a, /, shape"),

@@ -19,6 +19,13 @@ func dot(t *vm.Thread, x, y vm.Value) vm.Value {
 	switch {
 	case d == Float32:
 		abstainOnSingles(t, "dot")
+	case a.Ndim() > 2 && b.Ndim() == 1 && a.Size(t) > 0:
+		last := a.Ndim() - 1
+		rows := a.copyOf(a.Flat(t), []int64{a.Size(t) / a.shape[last], a.shape[last]})
+		if a.fortran {
+			t.Abstain("dot of a transposed array of more than two dimensions is not supported")
+		}
+		return dot(t, rows, b).(*Array).reshaped(t, a.shape[:last:last])
 	case d == Bool || a.Ndim() > 2 || b.Ndim() > 2:
 		t.Abstain("dot is supported on vectors and matrices of numbers")
 	case a.Shape(t)[a.Ndim()-1] != b.Shape(t)[0]:

@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
@@ -62,13 +63,25 @@ func unique(t *vm.Thread, args vm.Args) vm.Value {
 
 func diff(t *vm.Thread, args vm.Args) vm.Value {
 	a := AsArray(t, args.At[0])
-	a.mustBeFlat(t, "diff")
 	op := vm.Sub
 	if a.Dtype() == Bool {
 		op = vm.Ne
 	}
+	axis := reductionOf(t, a, args).axis
+	if a.Ndim() > 1 {
+		part := func(start, stop vm.Value) vm.Value {
+			keys := slices.Repeat(vm.Tuple{whole()}, a.Ndim())
+			keys[(axis+a.Ndim())%a.Ndim()] = &vm.Slice{Start: start, Stop: stop, Step: vm.None}
+			return a.GetItem(t, keys)
+		}
+		return calculate(t, op, part(vm.Int(1), vm.None), part(vm.None, vm.Int(-1)))
+	}
 	o, n := a.stored(t), max(a.Size(t)-1, 0)
 	return calculate(t, op, a.copyOf(within(o, 1, n+1), []int64{n}), a.copyOf(within(o, 0, n), []int64{n}))
+}
+
+func argwhere(t *vm.Thread, a *Array, _ vm.Args) vm.Value {
+	return stack(t, indicesOfNonzero(t, a)).T(t)
 }
 
 func isin(t *vm.Thread, args vm.Args) vm.Value {

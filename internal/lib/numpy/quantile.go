@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"math"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -35,6 +36,13 @@ func (a *Array) split(t *vm.Thread, axis int) []*Array {
 func (r reduction) byLane(t *vm.Thread, f func(*Array) vm.Value) vm.Value {
 	if r.axis == allAxes {
 		return f(r.a)
+	}
+	if shape := r.a.shape; len(shape) > 2 && !r.a.fortran && (r.axis == 0 || r.axis == len(shape)-1) && r.a.Size(t) > 0 {
+		rest, flat := slices.Delete(slices.Clone(shape), r.axis, r.axis+1), r
+		flat.axis = min(r.axis, 1)
+		flat.a = r.a.reshaped(t, slices.Insert([]int64{product(rest)}, flat.axis, shape[r.axis]))
+		result := flat.byLane(t, f).(*Array)
+		return result.reshaped(t, slices.Concat(result.shape[:result.Ndim()-1], rest))
 	}
 	var results vm.Tuple
 	for _, part := range r.a.split(t, r.axis) {

@@ -99,3 +99,16 @@ func ndindex(t *vm.Thread, args vm.Args) vm.Value {
 		return index
 	})
 }
+
+// GetAttr implements vm.AttrGetter, for what programs probe to tell an array from a sparse matrix or a frame.
+func (a *Array) GetAttr(t *vm.Thread, name string) vm.Value {
+	if a.Type() != ArrayType && name == "toarray" {
+		return nil // anndata's views have it
+	}
+	if slices.Contains([]string{"toarray", "todense", "tocsr", "nnz", "getnnz", "A", "A1", "values", "columns", "to_numpy"}, name) {
+		e := vm.NewException(vm.AttributeError, "'numpy.ndarray' object has no attribute '%s'", name)
+		e.Inexact = a.Type() != ArrayType
+		t.Throw(e)
+	}
+	return nil
+}

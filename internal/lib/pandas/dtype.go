@@ -190,7 +190,7 @@ func unbox(t *vm.Thread, d Dtype, v vm.Value) (column.Scalar, bool) {
 	if !ok || (o.Dtype == numpy.Bool) != (d == numpy.Bool) {
 		return column.Scalar{}, false
 	}
-	if d == numpy.Float32 && o.Dtype != d && !(o.Weak && isFloat(o.Dtype) && math.IsNaN(o.Const.Float)) && !(o.Weak && isInteger(o.Dtype) && o.Const.Int == int64(float32(o.Const.Int)) && !isBig(v)) {
+	if d == numpy.Float32 && numpy.DtypeOf(v) != d && v != vm.Int(0) {
 		t.AbstainHint("convert with .astype(float) first", "this is not supported on float32")
 	}
 	var stored numpy.Operand

@@ -165,6 +165,26 @@ func (m *Matrix) ascends(t *vm.Thread) bool {
 	return ascends
 }
 
+// distinct reports, without sorting, whether no line has a place twice. It may say no if there are many places.
+func (m *Matrix) distinct(t *vm.Thread) bool {
+	if m.places > maxMarked {
+		return false
+	}
+	distinct, after := true, make([]int32, m.places) // the line after the last that had each place
+	scan(t, m.values.Rows, func(v []column.Vector) {
+		for i, place := range v[1].Ints {
+			next := int32(v[0].Ints[i] + 1)
+			if after[place] == next {
+				distinct = false
+			}
+			after[place] = next
+		}
+	}, m.line, m.place)
+	return distinct
+}
+
+const maxMarked = 1 << 17
+
 // sorted is sortPlaces on a copy.
 func (m *Matrix) sorted(t *vm.Thread) *Matrix {
 	c := m.Copy(m.view)

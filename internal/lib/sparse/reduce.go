@@ -97,7 +97,7 @@ func firstPlusRest[F float32 | float64]() func([]F) F {
 	}
 }
 
-func sumInts(values []int64) (total int64) {
+func inTurn[N number](values []N) (total N) {
 	for _, x := range values {
 		total += x
 	}
@@ -124,15 +124,19 @@ func sumPlaces[N number](t *vm.Thread, m *Matrix) *numpy.Array {
 	})
 }
 
-// sumAlong sums values that are already of the result's dtype.
-func (m *Matrix) sumAlong(t *vm.Thread, axis int) *numpy.Array {
+// sumAlong sums values that are already of the result's dtype. A mean adds a line's in turn, and a sum pairwise.
+func (m *Matrix) sumAlong(t *vm.Thread, axis int, forMean bool) *numpy.Array {
 	switch d, lines := m.Dtype(), m.withinLines(axis); {
+	case d == numpy.Float32 && lines && forMean:
+		return sumLines(t, m, inTurn[float32])
+	case d == numpy.Float64 && lines && forMean:
+		return sumLines(t, m, inTurn[float64])
 	case d == numpy.Float32 && lines:
 		return sumLines(t, m, firstPlusRest[float32]())
 	case d == numpy.Float64 && lines:
 		return sumLines(t, m, firstPlusRest[float64]())
 	case lines:
-		return sumLines(t, m, sumInts)
+		return sumLines(t, m, inTurn[int64])
 	case d == numpy.Float32:
 		return sumPlaces[float32](t, m)
 	case d == numpy.Float64:
@@ -143,7 +147,7 @@ func (m *Matrix) sumAlong(t *vm.Thread, axis int) *numpy.Array {
 
 func (m *Matrix) data() *numpy.Array { return numpy.NewArray(m.values) }
 
-func (m *Matrix) sum(t *vm.Thread, axis int) vm.Value {
+func (m *Matrix) sum(t *vm.Thread, axis int, forMean bool) vm.Value {
 	if axis == noAxis {
 		m.sortPlaces(t)
 		return vm.CallMethod(t, m.data(), "sum")
@@ -157,14 +161,17 @@ func (m *Matrix) sum(t *vm.Thread, axis int) vm.Value {
 	case d.Kind() == 'u':
 		wide = m.with(numpy.Cast(t, m.values, numpy.Uint64))
 	}
-	shape := []vm.Value{vm.Int(1), vm.Int(-1)}
-	if axis == 1 {
-		shape[0], shape[1] = shape[1], shape[0]
-	}
+	return numpy.NewMatrix(m.keepDims(t, wide.sumAlong(t, axis, forMean), axis))
+}
+
+// keepDims makes a row or a column of the results along an axis.
+func (m *Matrix) keepDims(t *vm.Thread, results vm.Value, axis int) *numpy.Array {
 	if m.lines == 0 || m.places == 0 {
-		t.Abstain("summing an empty sparse matrix along an axis is not supported")
+		t.Abstain("reducing an empty sparse matrix along an axis is not supported")
 	}
-	return numpy.NewMatrix(vm.CallMethod(t, wide.sumAlong(t, axis), "reshape", shape...).(*numpy.Array))
+	shape := []vm.Value{vm.Int(-1), vm.Int(-1)}
+	shape[axis] = vm.Int(1)
+	return vm.CallMethod(t, results, "reshape", shape...).(*numpy.Array)
 }
 
 func (m *Matrix) mean(t *vm.Thread, axis int) vm.Value {
@@ -175,17 +182,19 @@ func (m *Matrix) mean(t *vm.Thread, axis int) vm.Value {
 	}
 	if !m.Dtype().IsFloat() {
 		m = m.astype(t, numpy.Float64)
-	} else if axis == noAxis || !m.withinLines(axis) {
+	} else if axis == noAxis || m.withinLines(axis) || !m.canonical && !m.distinct(t) {
 		m = m.sorted(t)
 	}
 	share, _ := numpy.Constant(vm.Float(1 / float64(count)))
-	return m.with(numpy.Binary(t, vm.Mul, m.values, share)).sum(t, axis)
+	return m.with(numpy.Binary(t, vm.Mul, m.values, share)).sum(t, axis, true)
 }
 
 // extreme is min or max of all elements, the absent ones included.
 func (m *Matrix) extreme(t *vm.Thread, name string, axis int) vm.Value {
-	if axis != noAxis || m.lines == 0 || m.places == 0 {
-		t.AbstainHint("call it on .toarray()", "%s of a sparse matrix is supported only for all its elements, and at least one", name)
+	if m.lines == 0 || m.places == 0 {
+		t.Abstain("%s of an empty sparse matrix is not supported", name)
+	} else if axis != noAxis {
+		return m.extremeAlong(t, name, axis)
 	}
 	zero := vm.Call(t, m.Dtype().Class(), vm.Int(0))
 	if m.entries(t) == 0 {
@@ -199,9 +208,46 @@ func (m *Matrix) extreme(t *vm.Thread, name string, axis int) vm.Value {
 	return vm.CallMethod(t, numpy.AsArray(t, vm.Tuple{zero, best}), name)
 }
 
+// extremeAlong is min or max of each row or column.
+func (m *Matrix) extremeAlong(t *vm.Thread, name string, axis int) vm.Value {
+	if m.withinLines(axis) {
+		m.sortPlaces(t)
+	} else if !m.canonical && !m.distinct(t) {
+		m = m.sorted(t)
+	}
+	d, number, results, full := m.Dtype(), m.place, m.places, m.lines
+	if m.withinLines(axis) {
+		number, results, full = m.line, m.lines, m.places
+	}
+	if d.Size() > 4 && !d.IsFloat() {
+		t.Abstain("%s along an axis of a sparse matrix of %s is not supported", name, d)
+	}
+	t.Reserve(mem.Bytes(12).Times(results))
+	best, seen, sign := make([]float64, results), make([]int32, results), map[string]float64{"max": 1, "min": -1}[name]
+	scan(t, m.values.Rows, func(v []column.Vector) {
+		for i, k := range v[0].Ints {
+			if x := sign * v[1].Floats[i]; seen[k] == 0 {
+				best[k] = x
+			} else {
+				best[k] = max(best[k], x)
+			}
+			seen[k]++
+		}
+	}, number, numpy.Cast(t, m.values, numpy.Float64).Expr)
+	found := vector(t, numpy.Float64, func(b *engine.Builder) {
+		for k, x := range best {
+			if int64(seen[k]) < full {
+				x = max(x, 0)
+			}
+			b.Append(column.OfFloat(sign*x + 0)) // a zero is not stored, and so has no sign
+		}
+	})
+	return coordinates{m.keepDims(t, vm.CallMethod(t, found, "astype", d), axis)}
+}
+
 // counts is getnnz along an axis.
 func (m *Matrix) counts(t *vm.Thread, axis int) vm.Value {
-	ones := m.with(numpy.Column(m.values.Rows, numpy.Int64, t.Engine().Literal(column.OfInt(1)))).sumAlong(t, axis)
+	ones := m.with(numpy.Column(m.values.Rows, numpy.Int64, t.Engine().Literal(column.OfInt(1)))).sumAlong(t, axis, false)
 	if m.withinLines(axis) {
 		m.requireShortIndices(t)
 		return vm.CallMethod(t, ones, "astype", numpy.Int32)
@@ -229,7 +275,7 @@ func (m *Matrix) Reduce(t *vm.Thread, name string, args vm.Args) vm.Value {
 func (m *Matrix) reduce(t *vm.Thread, name string, axis int) vm.Value {
 	switch name {
 	case "sum":
-		return m.sum(t, axis)
+		return m.sum(t, axis, false)
 	case "mean":
 		return m.mean(t, axis)
 	case "min", "max":

@@ -60,6 +60,42 @@ func (m *Matrix) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 	return m.with(holds)
 }
 
+// Binary implements vm.BinaryOperand, for scaling by a number.
+func (m *Matrix) Binary(t *vm.Thread, op vm.Op, other vm.Value, _ bool) vm.Value {
+	factor, ok := numpy.Constant(other)
+	if !ok || op != vm.Mul {
+		t.AbstainHint("call .toarray() first", "%s between a sparse matrix and %s is not supported", op, other.Type())
+	}
+	return m.with(numpy.Binary(t, op, m.values, factor))
+}
+
+// InPlace implements vm.InPlaceOperand.
+func (*Matrix) InPlace(t *vm.Thread, op vm.Op, _ vm.Value) vm.Value {
+	return t.Abstain("%s= on a sparse matrix is not supported", op)
+}
+
+// GetAttr implements vm.AttrGetter, for what programs probe to tell a matrix from an array.
+func (m *Matrix) GetAttr(t *vm.Thread, name string) vm.Value {
+	if name == "A" || name == "A1" || name == "flatten" || name == "ravel" || name == "std" || name == "var" {
+		t.RaiseInexact(vm.AttributeError, "'%s' object has no attribute '%s'", m.Type().Name, name)
+	}
+	return nil
+}
+
+// coordinates is the coo_matrix that holds the extremes along an axis.
+type coordinates struct{ dense *numpy.Array }
+
+var cooType = &vm.Type{Module: "scipy.sparse._coo", Name: "coo_matrix", Vague: true}
+
+func (coordinates) Type() *vm.Type { return cooType }
+
+func cooClass() vm.Class {
+	return vm.Class{Type: cooType, Members: []vm.Member{
+		{Name: "toarray", Call: func(t *vm.Thread, args vm.Args) vm.Value { return args.Self.(coordinates).dense.Detached(t) }},
+		{Name: "todense", Call: func(_ *vm.Thread, args vm.Args) vm.Value { return numpy.NewMatrix(args.Self.(coordinates).dense) }},
+	}}
+}
+
 func property(name string, returns *vm.Type, get func(t *vm.Thread, m *Matrix) vm.Value) vm.Member {
 	return vm.Member{Name: name, Returns: returns, Get: func(t *vm.Thread, self vm.Value) vm.Value { return get(t, self.(*Matrix)) }}
 }
@@ -118,6 +154,13 @@ func methods() []vm.Member {
 			}
 			return m.astype(t, d).Copy(m.view)
 		}),
+		method("power", "n", func(t *vm.Thread, m *Matrix, args vm.Args) vm.Value {
+			if args.At[0] != vm.Int(2) || m.Dtype() == numpy.Bool {
+				args.Unsupported(t, 0)
+			}
+			m.sortPlaces(t)
+			return m.with(numpy.Binary(t, vm.Mul, m.values, m.values))
+		}),
 		method("getnnz", "axis=", func(t *vm.Thread, m *Matrix, args vm.Args) vm.Value {
 			if axis := axisOf(t, args.At[0]); axis != noAxis {
 				return m.counts(t, axis)
@@ -141,7 +184,7 @@ func methods() []vm.Member {
 func Vocabulary() vm.Vocabulary {
 	test := func(name string, class *vm.Type) vm.Member {
 		return vm.Member{Name: name, Params: "x", Returns: vm.BoolType, Call: func(_ *vm.Thread, args vm.Args) vm.Value {
-			return vm.Bool(vm.IsInstance(args.At[0], class))
+			return vm.Bool(vm.IsInstance(args.At[0], class) || class == baseType && args.At[0].Type() == cooType)
 		}}
 	}
 	return vm.Vocabulary{
@@ -149,6 +192,6 @@ func Vocabulary() vm.Vocabulary {
 			test("issparse", baseType), test("isspmatrix", baseType), test("isspmatrix_csr", csrType), test("isspmatrix_csc", cscType),
 			{Name: "spmatrix", Value: baseType}, {Name: "csr_matrix", Value: csrType}, {Name: "csc_matrix", Value: cscType},
 		}}},
-		Classes: []vm.Class{{Type: baseType, Members: append(properties(), methods()...)}},
+		Classes: []vm.Class{{Type: baseType, Members: append(properties(), methods()...)}, cooClass()},
 	}
 }

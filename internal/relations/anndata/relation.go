@@ -6,6 +6,7 @@ package anndata
 import (
 	"encoding/json"
 	"io/fs"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/formats/zarr"
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -64,6 +65,10 @@ func openH5AD(t *vm.Thread, args vm.Args) vm.Value {
 	a := open(t, h5Element{source, source.Root})
 	if args.At[1] == vm.Str("r") {
 		a.backing = source
+		if found := a.entries[layers].get(); slices.Contains(found.keys, vm.None) { // X is then the first layer
+			last := len(found.keys) - 1
+			found.keys, found.values = slices.Concat(found.keys[last:], found.keys[:last]), slices.Concat(found.values[last:], found.values[:last])
+		}
 	}
 	return a
 }
