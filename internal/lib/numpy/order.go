@@ -67,7 +67,10 @@ func diff(t *vm.Thread, args vm.Args) vm.Value {
 	if a.Dtype() == Bool {
 		op = vm.Ne
 	}
-	axis := reductionOf(t, a, args).axis
+	axis := allAxes
+	if len(args.At) > 1 {
+		axis = reductionOf(t, a, args).axis
+	}
 	if a.Ndim() > 1 {
 		part := func(start, stop vm.Value) vm.Value {
 			keys := slices.Repeat(vm.Tuple{whole()}, a.Ndim())

@@ -95,7 +95,8 @@ func fetch(t *vm.Thread, rows *engine.Rows, w render.Window, columns ...*Column)
 	if w.Head < n {
 		parts = []*engine.Rows{rows.Slice(0, w.Head), rows.Slice(n-w.Tail, n)}
 	}
-	dtypes := mapped(columns, (*Column).shownDtype)
+	columns = mapped(columns, func(c *Column) *Column { return NewColumn(c.shownDtype(), c.Expr) })
+	dtypes := mapped(columns, (*Column).Dtype)
 	out := mapped(dtypes, func(d Dtype) render.Column { return render.Column{Dtype: displayDtype(t, d)} })
 	for _, part := range parts {
 		for i, values := range collect(t, part, columns...) {
