@@ -63,8 +63,12 @@ func (o *openPage) recall() {
 
 // iterFor is Iter for a loop that binds each element to a variable.
 func (t *Thread) iterFor(v Value, variable *syntax.Symbol) Iterator {
-	if l, ok := v.(*List); ok && l.far != nil && variable != nil && !t.isUsedWhole(variable) {
-		return &borrower{listIterator{list: l}}
+	if l, ok := v.(*List); ok && l.far != nil && variable != nil {
+		if glancing := t.glancerFor(l, variable); glancing != nil {
+			return glancing
+		} else if !t.isUsedWhole(variable) {
+			return &borrower{listIterator{list: l}}
+		}
 	}
 	it := Iter(t, v)
 	if sketcher, ok := it.(Sketcher); ok && variable != nil && !t.isUsedWhole(variable) {

@@ -29,6 +29,9 @@ func (s *slab) box(model Value, bits uint64) Value {
 	return model
 }
 
+// Int boxes n more cheaply than a conversion does.
+func (t *Thread) Int(n int) Value { return t.int(Int(n)) }
+
 func (t *Thread) int(n Int) Value {
 	if uint64(n) < 256 {
 		return n // Go has a table of these

@@ -169,9 +169,19 @@ func (s *callSite) invoke(f *frame, member *Builtin, self Value) Value {
 	if member != s.fitted && !s.fit(member) || t.unorderedDepth > 0 {
 		return s.bindAndInvoke(f, member, self)
 	}
+	var only Value
+	if member.Quick != nil && len(s.plain) == 1 {
+		only = s.plain[0](f)
+		t.pos = s.pos
+		if result := member.Quick(t, self, only); result != nil {
+			return result
+		}
+	}
 	at := t.slots(s.slots)
 	for i, arg := range s.plain {
-		at[i] = arg(f)
+		if at[i] = only; only == nil {
+			at[i] = arg(f)
+		}
 	}
 	t.pos = s.pos
 	return member.Call(t, Args{Self: self, At: at, callee: member})

@@ -281,7 +281,7 @@ func (t *Thread) characters(text string) *characterIndex {
 		t.nextText = (t.nextText + 1) % len(long)
 		index = &long[t.nextText]
 	}
-	*index = characterIndex{text: text, count: utf8.RuneCountInString(text)}
+	*index = characterIndex{text: text, count: countRunes(text)}
 	return index
 }
 
@@ -415,4 +415,16 @@ func Contains(t *Thread, v, item Value) bool {
 		}
 	}
 	return false
+}
+
+// countRunes passes over ASCII a word at a time, which the standard library does not.
+func countRunes(text string) (n int) {
+	for ; len(text)-n >= 8; n += 8 {
+		s := text[n : n+8]
+		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+		if word&0x8080808080808080 != 0 {
+			break
+		}
+	}
+	return n + utf8.RuneCountInString(text[n:])
 }

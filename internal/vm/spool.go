@@ -88,6 +88,7 @@ type views struct {
 	tables         packTables
 	key            FieldKey
 	usedWhole      map[variableKey]bool
+	glances        map[variableKey][]glance
 	topOnly, split map[syntax.Pos]bool
 	sorts          []job.TopKWitness
 	// pressed says that the heap is over half full, and pressure counts the times that was seen.
@@ -189,6 +190,13 @@ func (s *spool) at(i int) Value {
 	}
 	o := s.holding(i)
 	if i -= o.start; o.values[i] == nil {
+		// An int is quicker to read again than to keep.
+		if o.data != nil {
+			if packed := o.packed(i); packed[0] == packedInt {
+				n, _ := encoding.Varint(packed[1:])
+				return s.t.int(Int(n))
+			}
+		}
 		o.values[i] = o.unpack(i)
 	}
 	return o.values[i]

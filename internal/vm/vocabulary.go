@@ -45,6 +45,8 @@ type Member struct {
 	Call  func(t *Thread, args Args) Value
 	Get   func(t *Thread, self Value) Value
 	Value Value
+	// Quick, beside Call, is tried first on one positional argument. It returns nil to leave the call to Call.
+	Quick func(t *Thread, self, arg Value) Value
 }
 
 // Effect tells the checker what a member does besides returning a value.

@@ -19,6 +19,7 @@ func tuneRuntime(config ir.Config) mem.Bytes {
 	}
 	metrics.Read(samples)
 	held := mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	debug.SetGCPercent(400) // so that the limit decides, and not the little that is live
 	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2))))
 	return mem.Bytes(samples[2].Value.Uint64())
 }

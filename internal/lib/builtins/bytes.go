@@ -3,6 +3,7 @@ package builtins
 import (
 	"encoding/hex"
 	"strings"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -66,6 +67,7 @@ func bytesClass() vm.Class {
 		bytesMethod("replace", "old, new, count=, /", vm.BytesType, func(t *vm.Thread, b string, a vm.Args) vm.Value {
 			return vm.Bytes(replace(t, b, needle(t, a), bytesArg(t, a, 1), a.Int(t, 2, -1)))
 		}),
+		bytesMethod("translate", "table, /, delete=", vm.BytesType, translateBytes),
 		bytesMethod("join", "iterable, /", vm.BytesType, func(t *vm.Thread, b string, a vm.Args) vm.Value {
 			return vm.Bytes(join(t, b, a.At[0], func(v vm.Value) (string, bool) {
 				if !vm.IsCore(v) {
@@ -115,4 +117,29 @@ func splitBytes(t *vm.Thread, b string, a vm.Args) vm.Value {
 		a.Unsupported(t, 1)
 	}
 	return listOf[vm.Bytes](t, strings.FieldsFuncSeq(b, func(r rune) bool { return strings.ContainsRune(asciiSpace, r) }))
+}
+
+func translateBytes(t *vm.Thread, b string, a vm.Args) vm.Value {
+	var dropped [256]uint8
+	if a.At[1] != nil {
+		for _, c := range []byte(bytesArg(t, a, 1)) {
+			dropped[c] = 1
+		}
+	}
+	t.Reserve(mem.Bytes(len(b)))
+	out, n := make([]byte, len(b)), 0
+	for i := range len(b) {
+		out[n] = b[i]
+		n += int(dropped[b[i]] ^ 1)
+	}
+	if a.Has(0) {
+		table := bytesArg(t, a, 0)
+		if len(table) != len(dropped) {
+			t.Raise(vm.ValueError, "translation table must be 256 characters long")
+		}
+		for i, c := range out[:n] {
+			out[i] = table[c]
+		}
+	}
+	return vm.Bytes(unsafe.String(unsafe.SliceData(out), n))
 }

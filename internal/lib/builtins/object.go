@@ -9,7 +9,11 @@ import (
 func objectFunctions() []vm.Member {
 	return []vm.Member{
 		opaque("print", "*objects, sep=, end=, file=, flush=", vm.NoneType, printValues),
-		pure("len", "obj, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.Int(vm.Len(t, a.At[0])) }),
+		{
+			Name: "len", Params: "obj, /", Returns: vm.IntType, Effect: vm.Pure,
+			Call:  func(t *vm.Thread, a vm.Args) vm.Value { return vm.Int(vm.Len(t, a.At[0])) },
+			Quick: func(t *vm.Thread, _, v vm.Value) vm.Value { return t.Int(vm.Len(t, v)) },
+		},
 		pure("repr", "obj, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.Str(vm.Repr(t, a.At[0])) }),
 		pure("ascii", "obj, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.Convert(t, a.At[0], 'a') }),
 		pure("format", "value, format_spec=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {

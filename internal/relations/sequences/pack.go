@@ -116,23 +116,34 @@ func packPlace[T uint16 | int64](p *vm.Packer, r *record) {
 type placeLoader struct{ origin *origin }
 
 func (l placeLoader) Load(_ *vm.Thread, u *vm.Unpacker) vm.Value {
-	data := u.Bytes()
-	if len(data) == int(unsafe.Sizeof(packedPlace[uint16]{})) {
-		return loadPlace[uint16](l.origin, data)
-	}
-	return loadPlace[int64](l.origin, data)
+	r := &record{seq: seq{origin: l.origin}}
+	l.Reload(r, u)
+	return r
 }
 
-func loadPlace[T uint16 | int64](o *origin, data []byte) *record {
+// Allows implements vm.Reloader. The Seq is part of the record, and none of its methods keeps it.
+func (placeLoader) Allows(attribute string, kept bool) bool {
+	return attribute == "" || indexOfLabel(attribute) >= 0 || attribute == "seq" && !kept
+}
+
+// Reload implements vm.Reloader.
+func (placeLoader) Reload(v vm.Value, u *vm.Unpacker) {
+	if data := u.Bytes(); len(data) == int(unsafe.Sizeof(packedPlace[uint16]{})) {
+		loadPlace[uint16](v.(*record), data)
+	} else {
+		loadPlace[int64](v.(*record), data)
+	}
+}
+
+func loadPlace[T uint16 | int64](r *record, data []byte) {
 	var aligned [1]packedPlace[T]
 	copy(arena.Raw(aligned[:]), data)
-	place, r := &aligned[0], new(record)
-	r.seq.origin, r.seq.start = o, int64(place.start[0])|int64(place.start[1])<<16|int64(place.start[2])<<32
-	r.seq.size, r.seq.length, r.head = int64(place.size), int64(place.length), uint32(place.head)
+	place, s := &aligned[0], &r.seq
+	s.start, s.view = int64(place.start[0])|int64(place.start[1])<<16|int64(place.start[2])<<32, nil
+	s.size, s.length, r.head = int64(place.size), int64(place.length), uint32(place.head)
 	if rest := &place.rest; rest[0] == 0 {
-		r.gap, r.tail = uint32(rest[1]), int64(rest[2])
+		r.gap, r.tail, s.bases = uint32(rest[1]), int64(rest[2]), composition{}
 	} else {
-		r.seq.bases = composition{uint32(rest[0]), uint32(rest[1]), uint32(rest[2]), uint32(rest[3])}
+		s.bases[0], s.bases[1], s.bases[2], s.bases[3] = uint32(rest[0]), uint32(rest[1]), uint32(rest[2]), uint32(rest[3])
 	}
-	return r
 }

@@ -93,6 +93,15 @@ func (s *seq) count(t *vm.Thread, a vm.Args, overlapping bool) vm.Value {
 	return vm.Int(count)
 }
 
+// countBase answers from the composition, if that is known.
+func countBase(t *vm.Thread, self, arg vm.Value) vm.Value {
+	s := self.(*seq)
+	if letter, ok := arg.(vm.Str); ok && len(letter) == 1 && s.bases[0] != 0 {
+		return t.Int(int(s.bases.of(letter[0], s.length)))
+	}
+	return nil
+}
+
 // hasEdge is startswith, or endswith if last.
 func (s *seq) hasEdge(t *vm.Thread, a vm.Args, last bool) vm.Value {
 	options, ok := a.At[0].(vm.Tuple)
@@ -126,13 +135,10 @@ func searchMethods() []vm.Member {
 		})
 	}
 	return []vm.Member{
-		{Name: "count", Params: params, Returns: vm.IntType, Call: func(t *vm.Thread, a vm.Args) vm.Value {
-			s := a.Self.(*seq)
-			if sub, ok := a.At[0].(vm.Str); ok && len(sub) == 1 && s.bases[0] != 0 && a.At[1] == nil && a.At[2] == nil {
-				return vm.Int(s.bases.of(sub[0], s.length))
-			}
-			return s.count(t, a, false)
-		}},
+		{
+			Name: "count", Params: params, Returns: vm.IntType, Quick: countBase,
+			Call: func(t *vm.Thread, a vm.Args) vm.Value { return a.Self.(*seq).count(t, a, false) },
+		},
 		seqMethod("count_overlap", params, vm.IntType, func(t *vm.Thread, s *seq, a vm.Args) vm.Value { return s.count(t, a, true) }),
 		finder("find", (*seq).find), finder("index", (*seq).find), finder("rfind", (*seq).findLast), finder("rindex", (*seq).findLast),
 		seqMethod("startswith", "prefix, start=, end=", vm.BoolType, func(t *vm.Thread, s *seq, a vm.Args) vm.Value { return s.hasEdge(t, a, false) }),
