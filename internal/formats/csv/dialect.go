@@ -8,7 +8,7 @@
 //
 // Splitting (Dialect, Layout) is apart from what fields mean (Column, Numbers).
 // Both follow the C parser of pandas, and where that does something erratic
-// the error is an *UnsupportedError.
+// the error is an *UnsupportedError. A Strict table follows polars instead.
 package csv
 
 import "slices"
@@ -22,6 +22,9 @@ type Dialect struct {
 	// Comment starts a comment outside quotes, unless it is 0.
 	Comment          byte
 	SkipInitialSpace bool
+	// Strict splits as polars does: fields keep their quotes, a blank line is a
+	// record, and only a whole line is a comment.
+	Strict bool
 	// SkipFirst lines are skipped, and so are those in Skip, which ascends and counts from 0.
 	SkipFirst int64
 	Skip      []int64

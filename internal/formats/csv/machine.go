@@ -77,6 +77,9 @@ func (d *Dialect) isComment(c byte) bool { return c == d.Comment && c != 0 }
 // the next one starts. Only a record adds to the output.
 func (m *machine) line(i int, number int64) (int, outcome) {
 	text := m.text
+	if m.Strict {
+		return m.strictLine(i)
+	}
 	if m.skips(number) {
 		return m.skipLine(i)
 	}

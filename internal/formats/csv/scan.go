@@ -63,14 +63,19 @@ func (s *scan) Close(complete bool) error {
 			return ErrWrongGuess
 		}
 	}
+	t.prove(s.pass, s.columns)
+	return nil
+}
+
+// prove records that a whole pass found these columns to fit their kinds.
+func (t *Table) prove(p *pass, columns []int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	account := s.pass.account(t.Layout.Start)
+	account := p.account(t.Layout.Start)
 	t.account = &account
-	for _, i := range s.columns {
+	for _, i := range columns {
 		t.proven[i] = true
 	}
-	return nil
 }
 
 // reader is one thread of a scan.

@@ -112,6 +112,9 @@ func (s *splitter) regular(start, limit int) (run, bool, error) {
 	if len(ends)-1 != int(x.lines)*s.layout.Width || !s.aligned(ends) || d.Comment != 0 && bytes.IndexByte(text, d.Comment) >= 0 {
 		return run{}, false, nil
 	}
+	if d.Strict && x.quotes != 0 && !d.closedCleanly(text) {
+		return run{}, false, nil
+	}
 	if x.nonASCII != 0 {
 		var valid bool
 		if r.chars, valid = s.input.Encoding.measure(text); !valid {
@@ -202,6 +205,9 @@ func (s *splitter) exact(at *Place) error {
 		full, err = s.nextLine(at)
 	}
 	s.fields = fields{text: s.memory[len(s.memory)-cap(m.out)-slack:], ends: m.ends, width: s.layout.Width, first: from.Rows}
+	if m.Strict {
+		s.fields.quote, s.fields.doubled = m.Quote, true
+	}
 	return s.settle(from, at, err)
 }
 
@@ -265,6 +271,8 @@ func (s *splitter) readLine(at *Place) (int, outcome, error) {
 	case result == openQuote:
 		at.Offset = s.base + int64(next)
 		return next, result, &SyntaxError{Line: at.Lines + 1}
+	case result == erratic && m.Strict:
+		return next, result, errIrregular(at.Lines + 1)
 	case result == erratic:
 		return next, result, errErratic(at.Lines + 1)
 	case result == needRoom && len(m.ends) == 1:

@@ -52,7 +52,7 @@ func (r *read) frame(t *vm.Thread) vm.Value {
 	if r.empty() {
 		r.checkEmpty(t)
 	}
-	rows, exprs := t.Engine().Source(&guarded{r.table, r}, len(r.fields), r.likely(t.Program().Source))
+	rows, exprs := t.Engine().Source(&guarded{r.table, r.file, r.fail}, len(r.fields), r.likely(t.Program().Source))
 	var labels []vm.Value
 	var columns []*pandas.Column
 	names, levels := make([]vm.Value, len(r.index)), make([]*pandas.Column, len(r.index))

@@ -11,8 +11,10 @@ import (
 
 // guarded is a table whose errors mean something to the VM.
 type guarded struct {
-	*csv.Table
-	read *read
+	column.Source
+	file *file
+	// fail raises, stops or restarts for an error from a scan.
+	fail func(t *vm.Thread, err error)
 }
 
 // fault is an error from a scan. Only the VM's own goroutine acts on it.
@@ -21,15 +23,18 @@ type fault struct {
 	source *guarded
 }
 
-// Throw implements vm.Thrower. Under a guessed schema, the read itself should have
-// raised or given other types, so the program starts again.
-func (f fault) Throw(t *vm.Thread) {
-	_, tooLong := errors.AsType[*csv.WindowError](f.error)
-	_, exhausted := errors.AsType[*arena.Exhausted](f.error)
-	if !f.source.read.schema.Exact && !tooLong && !exhausted {
-		f.source.read.doubt(t)
+// Throw implements vm.Thrower.
+func (f fault) Throw(t *vm.Thread) { f.source.fail(t, f.error) }
+
+// fail starts the program again under a guessed schema, because the read itself
+// should have raised or given other types.
+func (r *read) fail(t *vm.Thread, err error) {
+	_, tooLong := errors.AsType[*csv.WindowError](err)
+	_, exhausted := errors.AsType[*arena.Exhausted](err)
+	if !r.schema.Exact && !tooLong && !exhausted {
+		r.doubt(t)
 	}
-	f.source.read.throw(t, f.error)
+	r.throw(t, err)
 }
 
 func (g *guarded) wrap(err error) error {
@@ -40,12 +45,12 @@ func (g *guarded) wrap(err error) error {
 }
 
 func (g *guarded) Scan(request column.ScanRequest) (column.Scan, error) {
-	if err := g.read.file.acquire(); err != nil {
+	if err := g.file.acquire(); err != nil {
 		return nil, err
 	}
-	scan, err := g.Table.Scan(request)
+	scan, err := g.Source.Scan(request)
 	if err != nil {
-		g.read.file.release()
+		g.file.release()
 		return nil, g.wrap(err)
 	}
 	return guardedScan{scan, g}, nil
@@ -57,7 +62,7 @@ type guardedScan struct {
 }
 
 func (s guardedScan) Close(complete bool) error {
-	defer s.source.read.file.release()
+	defer s.source.file.release()
 	return s.source.wrap(s.Scan.Close(complete))
 }
 

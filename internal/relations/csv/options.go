@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/lib/polars"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -53,10 +54,11 @@ type options struct {
 	NoFilter  bool               `json:"no_filter,omitempty"`
 
 	// Dates lists the columns to parse as dates, and DateIndex is parse_dates=True.
-	Dates      []label `json:"dates,omitempty"`
-	DateIndex  bool    `json:"date_index,omitempty"`
-	DateFormat string  `json:"date_format,omitempty"`
-	DayFirst   bool    `json:"day_first,omitempty"`
+	Dates      []label        `json:"dates,omitempty"`
+	DateIndex  bool           `json:"date_index,omitempty"`
+	DateFormat string         `json:"date_format,omitempty"`
+	DayFirst   bool           `json:"day_first,omitempty"`
+	Polars     *polarsOptions `json:"polars,omitempty"`
 }
 
 const (
@@ -105,10 +107,17 @@ func parseOptions(call, path string, args map[string]vm.Value) (*options, error)
 	if call == readTable {
 		o.Sep = "\t"
 	}
+	set := o.set
+	if isPolars(call) {
+		set, o.Header, o.Polars = o.setPolars, 0, &polarsOptions{Sample: 100, Rows: csv.Unlimited}
+		if err := polars.CheckPath(path); err != nil {
+			return nil, err
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
 		if value := args[name]; value == nil {
 			o.Open = append(o.Open, name)
-		} else if !o.set(name, value) {
+		} else if !set(name, value) {
 			return nil, unsupported("docs/relations/csv.md lists the values that are", "%s() is not supported with this value of %s=", call, name)
 		}
 	}

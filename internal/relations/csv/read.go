@@ -34,6 +34,8 @@ type lesson struct {
 	// doubted says that a sample misled, so the whole file must be surveyed.
 	doubted bool
 	schema  *csv.Schema
+	// failure is what a scan met, for a read by polars to raise.
+	failure error
 }
 
 // maxDoubts is how often samples may mislead before every read surveys its
@@ -177,15 +179,19 @@ func (r *read) findIndex() error {
 
 // likely lists the columns that the program seems to name.
 func (r *read) likely(source string) []int {
-	const affordable = 16 << 20
 	var columns []int
 	for i, f := range r.fields[:min(len(r.fields), affordable/(len(source)+1))] {
-		for _, spelling := range []string{`"` + f.Text + `"`, "'" + f.Text + "'", "." + f.Text} {
-			if f.Text != "" && r.schema.Kinds[i] != csv.Unsupported && !r.schema.Baseless[i] && strings.Contains(source, spelling) {
-				columns = append(columns, i)
-				break
-			}
+		if r.schema.Kinds[i] != csv.Unsupported && !r.schema.Baseless[i] && mentions(source, f.Text) {
+			columns = append(columns, i)
 		}
 	}
 	return columns
+}
+
+// affordable bounds the bytes of source that are searched for the names of one file.
+const affordable = 16 << 20
+
+func mentions(source, name string) bool {
+	spellings := []string{`"` + name + `"`, "'" + name + "'", "." + name}
+	return name != "" && slices.ContainsFunc(spellings, func(spelling string) bool { return strings.Contains(source, spelling) })
 }

@@ -1,5 +1,5 @@
 // Package csv is the relation for delimited text, and gives pandas its
-// read_csv and read_table. A read returns at once with types guessed from a
+// read_csv and read_table, and polars its read_csv and scan_csv. A read returns at once with types guessed from a
 // sample. If a scan disproves them, or meets a malformed row, the program
 // restarts, and the read then surveys the whole file and is exact.
 package csv
@@ -30,7 +30,7 @@ func (Relation) Name() string { return "csv" }
 
 // Recognise implements relations.Relation.
 func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
-	if call.Name != readCSV && call.Name != readTable {
+	if call.Name != readCSV && call.Name != readTable && !isPolars(call.Name) {
 		return nil, false, nil
 	}
 	if call.Opened != nil {

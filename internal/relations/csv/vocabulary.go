@@ -5,6 +5,7 @@ import (
 	"maps"
 	"syscall"
 
+	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/relations"
@@ -21,6 +22,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 	}
 	return vm.Vocabulary{Modules: []vm.Module{
 		{Name: "pandas", Members: []vm.Member{reader("read_csv", readCSV), reader("read_table", readTable)}},
+		polarsModule(),
 		{Name: "pandas.errors", Members: []vm.Member{
 			{Name: "ParserError", Value: parserError},
 			{Name: "EmptyDataError", Value: emptyDataError},
@@ -31,7 +33,8 @@ func (Relation) Vocabulary() vm.Vocabulary {
 // lessonKey identifies a read by its path and its options, with none left open.
 type lessonKey struct{ path, options string }
 
-func call(t *vm.Thread, name string, args vm.Args) vm.Value {
+// begin matches a call to its checked scan.
+func begin(t *vm.Thread, name string, args vm.Args) (*read, *job.ScanWitness) {
 	written := files.Arg(t, args, 0)
 	c := relations.Call{Name: name, Path: files.Clean(t, written), Args: map[string]vm.Value{}}
 	for i, param := range args.Callee().Signature().Params {
@@ -54,9 +57,13 @@ func call(t *vm.Thread, name string, args vm.Args) vm.Value {
 		known = new(lesson)
 		t.Learn(key, known)
 	}
-	r := &read{path: written, options: o, known: known, file: &file{inputs: t.Inputs(), path: c.Path}}
-	if files.MustStat(t, written).IsDir() {
-		t.Throw(vm.NewOSError(t, vm.IsADirectoryError, int(syscall.EISDIR), "Is a directory", written))
+	return &read{path: written, options: o, known: known, file: &file{inputs: t.Inputs(), path: c.Path}}, witness
+}
+
+func call(t *vm.Thread, name string, args vm.Args) vm.Value {
+	r, witness := begin(t, name, args)
+	if files.MustStat(t, r.path).IsDir() {
+		t.Throw(vm.NewOSError(t, vm.IsADirectoryError, int(syscall.EISDIR), "Is a directory", r.path))
 	}
 	t.Check(r.file.acquire())
 	defer r.file.release()

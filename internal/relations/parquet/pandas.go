@@ -14,7 +14,7 @@ import (
 
 // Vocabulary implements relations.Relation.
 func (Relation) Vocabulary() vm.Vocabulary {
-	return vm.Vocabulary{Modules: []vm.Module{{Name: "pandas", Members: []vm.Member{{
+	return vm.Vocabulary{Modules: []vm.Module{polarsModule(), {Name: "pandas", Members: []vm.Member{{
 		Name: "read_parquet", Params: "path, engine=, columns=, *, filters=", Returns: pandas.DataFrameType, Effect: vm.Reads, Call: readFrame,
 	}}}}}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/os"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
+	"github.com/skilleffect/skilleffect/internal/lib/polars"
 	"github.com/skilleffect/skilleffect/internal/lib/re"
 	"github.com/skilleffect/skilleffect/internal/lib/scipy"
 	"github.com/skilleffect/skilleffect/internal/lib/sparse"
@@ -80,6 +81,7 @@ var library = sync.OnceValue(func() *vm.Library {
 		os.Vocabulary(),
 		pandas.Vocabulary(),
 		pathlib.Vocabulary(),
+		polars.Vocabulary(),
 		re.Vocabulary(),
 		scipy.Vocabulary(),
 		sparse.Vocabulary(),
