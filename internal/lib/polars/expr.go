@@ -6,6 +6,12 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
+// expressive is an Expr, or an instance of a subclass.
+type expressive interface {
+	vm.Value
+	expression() *expr
+}
+
 // expr is an Expr: a recipe for one column, or for several.
 type expr struct {
 	evaluate func(s *scope) []Column
@@ -74,7 +80,7 @@ func (o operation) member(returns *vm.Type) vm.Member {
 			return x.transform(c.t, func(s *scope, x Column) Column { return o.apply(s, c, x) })
 		}
 		c = c.frozen()
-		return self.(interface{ expression() *expr }).expression().then(func(s *scope, x Column) Column { return o.apply(s, c, x) })
+		return self.(expressive).expression().then(func(s *scope, x Column) Column { return o.apply(s, c, x) })
 	})
 }
 
@@ -118,11 +124,11 @@ func columnClasses() []vm.Class {
 // exprMembers are those that a Series lacks.
 func exprMembers() []vm.Member {
 	members := []vm.Member{
-		method("over", "partition_by, *more_exprs, order_by=", exprType, func(c call, e *expr) vm.Value {
+		method("over", "partition_by, *more_exprs, order_by=", exprType, func(c call, e expressive) vm.Value {
 			c = c.frozen()
-			return &expr{evaluate: func(s *scope) []Column { return s.over(c, e) }}
+			return &expr{evaluate: func(s *scope) []Column { return s.over(c, e.expression()) }}
 		}),
-		method("exclude", "columns, *more_columns", exprType, func(c call, e *expr) vm.Value { return exclude(c, e) }),
+		method("exclude", "columns, *more_columns", exprType, func(c call, e expressive) vm.Value { return exclude(c, e.expression()) }),
 		operation{"sort_by", "by, *more_by, descending=, nulls_last=, maintain_order=", func(s *scope, c call, x Column) Column {
 			s.rowwise(c.Callee(), x)
 			x.rows = x.rows.Sort(s.sortKeys(c, x.rows, s.outputs(c.inputs("by"), nil))...)

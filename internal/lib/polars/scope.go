@@ -175,7 +175,7 @@ func (s *scope) expand(v vm.Value, stringsAreNames bool) []Column {
 	s.t.Descend()
 	defer s.t.Ascend()
 	switch v := v.(type) {
-	case interface{ expression() *expr }:
+	case expressive:
 		return v.expression().evaluate(s)
 	case *series:
 		if s.groups != nil {

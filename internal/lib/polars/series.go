@@ -33,7 +33,7 @@ func (x *series) transform(t *vm.Thread, f func(s *scope, x Column) Column) vm.V
 
 // operand is the other side of an operator.
 func (x *series) operand(s *scope, other vm.Value) Column {
-	if _, isExpr := other.(interface{ expression() *expr }); isExpr || other == vm.None {
+	if _, isExpr := other.(expressive); isExpr || other == vm.None {
 		s.t.Abstain("an operator between a Series and a %s is not supported", other.Type())
 	}
 	return s.value(other)
@@ -58,6 +58,11 @@ func (x *series) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {
 	return x.transform(t, func(s *scope, a Column) Column {
 		b := x.operand(s, other)
 		s.require((a.dtype == Boolean) == (b.dtype == Boolean), op, a)
+		// A Series makes a Python value one of its own type, which may raise.
+		if value, known := b.expr.Literal(); known && b.rows == nil {
+			fits := !a.dtype.isInteger() || !b.dtype.isInteger() || a.dtype.low <= value.Int && value.Int <= a.dtype.high
+			s.require(fits && (a.dtype == Date) == (b.dtype == Date), op, a)
+		}
 		return s.compare(op, a, b)
 	})
 }

@@ -35,7 +35,7 @@ func arrange(columns []Column, total int) []int {
 	s := sharing{widths: make([]int, n), left: max(total-(n+1)-n*padding, 0), open: n}
 	content := make([]int, n)
 	for i, c := range columns {
-		if content[i] = max(longest(c.Cells, math.MaxInt), 1); c.Fixed || content[i] <= c.Least {
+		if content[i] = max(longest(c.Cells, math.MaxInt, measure), 1); c.Fixed || content[i] <= c.Least {
 			s.settle(i, c.Least)
 		}
 	}
@@ -49,7 +49,8 @@ func arrange(columns []Column, total int) []int {
 	s.offer(func(i, share int) (int, bool) { return columns[i].Least, share < columns[i].Least+padding })
 	shrinks := func(i, share int) (int, bool) {
 		const worthwhile = 3
-		width := longest(columns[i].Cells, max(share, 1))
+		// Here polars counts bytes.
+		width := longest(columns[i].Cells, max(share, 1), func(line string) int { return len(line) })
 		return width, share-width >= worthwhile
 	}
 	for again := true; again; {

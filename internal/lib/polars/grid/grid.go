@@ -57,10 +57,11 @@ func lines(cell string, room int) (out []string) {
 	return out
 }
 
-func longest(cells []string, room int) (n int) {
+// longest is the greatest size of a line, once cells are wrapped.
+func longest(cells []string, room int, size func(string) int) (n int) {
 	for _, cell := range cells {
 		for _, line := range lines(cell, room) {
-			n = max(n, measure(line))
+			n = max(n, size(line))
 		}
 	}
 	return n
