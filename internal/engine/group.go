@@ -25,6 +25,8 @@ type Grouping struct {
 	keys    []*Expr
 	// named lists the aggregates that have been asked for and not yet computed.
 	named exprSet
+	// folding is set during a pass.
+	folding bool
 	// sorted is the input in the order of the keys and the column last ranked.
 	sorted map[*Expr]*Rows
 }
@@ -74,10 +76,15 @@ func (g *Grouping) Aggregate(aggregate *Aggregate) *Expr {
 	return e
 }
 
-func (g *Grouping) produce(groups *Rows, _ []*Expr) error {
-	columns := slices.Concat(g.columns, g.named.list)
+func (g *Grouping) produce(groups *Rows, wanted []*Expr) error {
+	// An aggregate may take the broadcast of another, which then gets a pass of its own first.
+	nested, columns := g.folding, slices.Concat(g.columns, g.named.list)
+	if nested {
+		columns = slices.Concat(g.columns, slices.DeleteFunc(slices.Clone(wanted), func(e *Expr) bool { return e.aggregate == nil }))
+	}
+	g.folding = true
 	folded, asSeen, err := g.fold(columns)
-	if err != nil {
+	if g.folding = nested; err != nil {
 		return err
 	}
 	if groups.kept == nil {
@@ -92,7 +99,9 @@ func (g *Grouping) produce(groups *Rows, _ []*Expr) error {
 	for e, values := range folded.kept {
 		groups.keep(e, values)
 	}
-	g.named = exprSet{}
+	if !nested {
+		g.named = exprSet{}
+	}
 	return nil
 }
 

@@ -63,6 +63,8 @@ type source struct {
 	parquet.Table
 	path  string
 	input files.Input
+	// noNaN makes a scan fail on a NaN that is not a null.
+	noNaN bool
 }
 
 func (s *source) explain(err error) error {
@@ -108,5 +110,8 @@ type reader struct {
 
 func (r reader) Next(region *arena.Region) (column.Batch, bool, error) {
 	batch, more, err := r.Reader.Next(region)
+	if err == nil && r.source.noNaN {
+		err = refuseNaN(r.source.path, &batch)
+	}
 	return batch, more, r.source.explain(err)
 }
