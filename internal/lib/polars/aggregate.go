@@ -140,8 +140,15 @@ func (s *scope) finite(what string, x Column) *engine.Expr {
 	return unless(x.values(), isInfinite(x.expr), what+" of an infinite value is not supported")
 }
 
+// illConditioned reports whether values of some size differ so little that the order of the sums shows in their variance.
+func illConditioned(variance, size float64) bool { return variance > 0 && size*size > 1e12*variance }
+
 func (s *scope) variance(x Column, ddof int64) Column {
-	return s.reduce(x, Float64, engine.Variance(s.finite("a variance", x), ddof))
+	values := s.finite("a variance", x)
+	result := s.reduce(x, Float64, engine.Variance(values, ddof))
+	doubtful := engine.Map2("ill conditioned", result.expr, s.fold(x.rows, column.Float64, engine.First(values)), illConditioned)
+	result.expr = unless(result.expr, doubtful, "a variance of large values that barely differ is not supported; subtract their minimum first")
+	return result
 }
 
 func (s *scope) deviation(x Column, ddof int64) Column {
@@ -235,7 +242,7 @@ func (s *scope) correlation(a, b Column, covariance bool) Column {
 			}
 		}, func(m *moments, w *column.Writer) {
 			switch {
-			case m.n < 2:
+			case m.n < 2 || illConditioned(m.xx/m.n, m.x) || illConditioned(m.yy/m.n, m.y):
 				w.Null()
 			case covariance:
 				w.Float(m.xy / (m.n - 1))
@@ -243,6 +250,6 @@ func (s *scope) correlation(a, b Column, covariance bool) Column {
 				w.Float(m.xy / math.Sqrt(m.xx*m.yy))
 			}
 		}, s.finite("a correlation", both[0]), s.finite("a correlation", both[1])))
-	result.expr = unless(result.expr, engine.IsMissing(result.expr), "a correlation of a constant or of under two rows is not supported")
+	result.expr = unless(result.expr, engine.IsMissing(result.expr), "a correlation of nearly constant values or of under two rows is not supported")
 	return result
 }

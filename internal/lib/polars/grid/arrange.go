@@ -39,6 +39,7 @@ func arrange(columns []Column, total int) []int {
 			s.settle(i, c.Least)
 		}
 	}
+	s.offer(func(i, share int) (int, bool) { return columns[i].Least, share < columns[i].Least+padding })
 	fits := func(i, share int) (int, bool) {
 		width := min(content[i], columns[i].Most)
 		return width, width <= share
@@ -46,7 +47,6 @@ func arrange(columns []Column, total int) []int {
 	for again := true; again; {
 		again = s.offer(fits)
 	}
-	s.offer(func(i, share int) (int, bool) { return columns[i].Least, share < columns[i].Least+padding })
 	shrinks := func(i, share int) (int, bool) {
 		const worthwhile = 3
 		// Here polars counts bytes.
