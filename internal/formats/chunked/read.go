@@ -14,6 +14,8 @@ type reading struct {
 	// text reads strings, of which out.Bytes holds used bytes so far.
 	text TextReader
 	used int
+	// delivered counts the items that were copied.
+	delivered int64
 
 	segments []segment
 	loops    []loop
@@ -45,6 +47,7 @@ func (v *View) Read(region *arena.Region, start int64, n int) (_ column.Vector, 
 		at += taken
 	}
 	v.account.Wanted.Add(int64(n))
+	v.account.Delivered.Add(r.delivered)
 	return r.out, nil
 }
 
@@ -71,12 +74,10 @@ func (r *reading) copyGrain() {
 			loops[i].from = 0
 		}
 	}
-	delivered := 0
 	walk(loops, from, int(to-r.start), func(from, to int, l loop) {
 		r.copyRun(data, from, to, l)
-		delivered += l.count
+		r.delivered += int64(l.count)
 	})
-	r.account.Delivered.Add(int64(delivered))
 }
 
 func (r *reading) copyRun(data []byte, from, to int, l loop) {

@@ -128,7 +128,11 @@ func properties() []vm.Member {
 			starts := m.starts.Flat(t)
 			return numpy.NewArray(numpy.Column(starts.Rows, numpy.Int32, starts.Expr))
 		}),
-		property("T", nil, func(_ *vm.Thread, m *Matrix) vm.Value {
+		property("T", nil, func(t *vm.Thread, m *Matrix) vm.Value {
+			// The two would share their entries, so sorting one would change the order of the other's sums.
+			if m.Dtype().IsFloat() && !m.canonical && !m.ascends(t) {
+				t.AbstainHint("reduce along the other axis instead", "the transpose of a sparse matrix with unsorted indices is not supported")
+			}
 			transposed := m.Copy(false)
 			transposed.byColumn = !m.byColumn
 			return transposed

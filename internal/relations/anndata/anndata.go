@@ -61,14 +61,33 @@ func (l *lazy[T]) get() T {
 	return l.value
 }
 
+// entry is one array of a collection.
+type entry struct {
+	get func() vm.Value
+	// snapshot returns a way to make the array as it is now, whatever the program then does to it.
+	snapshot func() func() vm.Value
+}
+
+// owned returns an entry that is made once, when it is first asked for.
+func owned(t *vm.Thread, create func() vm.Value) entry {
+	l := later(create)
+	return entry{l.get, func() func() vm.Value {
+		if l.make != nil {
+			return create
+		}
+		held := copyOf(t, l.value)
+		return func() vm.Value { return copyOf(t, held) }
+	}}
+}
+
 // entries are the arrays of a collection. Those of the layers end with X, under None.
 type entries struct {
 	keys   []vm.Value
-	values []*lazy[vm.Value]
+	values []entry
 }
 
-func (e *entries) add(key vm.Value, value func() vm.Value) {
-	e.keys, e.values = append(e.keys, key), append(e.values, later(value))
+func (e *entries) add(key vm.Value, value entry) {
+	e.keys, e.values = append(e.keys, key), append(e.values, value)
 }
 
 func (e *entries) find(key vm.Value) vm.Value {
@@ -145,11 +164,11 @@ func (a *annData) openEntries(t *vm.Thread, root element, c collection) *entries
 	}
 	group := root.child(t, c.name)
 	for _, name := range namesIn(t, group) {
-		found.add(vm.Str(name), func() vm.Value { return aligned(part(t, group, name)) })
+		found.add(vm.Str(name), owned(t, func() vm.Value { return aligned(part(t, group, name)) }))
 	}
 	if c.class == layersType {
 		if x := root.child(t, "X"); x != nil && encodingOf(t, x) != "null" {
-			found.add(vm.None, func() vm.Value { return aligned(x) })
+			found.add(vm.None, owned(t, func() vm.Value { return aligned(x) }))
 		}
 	}
 	return found

@@ -108,12 +108,16 @@ func (a *annData) GetItem(t *vm.Thread, key vm.Value) vm.Value {
 		colours = append(colours, a.dropUnusedCategories(t, f)...)
 		view.lengths[axis], view.frames[axis], view.viewed[axis] = int64(f.Len(t)), &lazy[*pandas.DataFrame]{value: f}, f.Columns
 	}
-	view.inherit(t, a, func(c collection, v vm.Value) vm.Value {
+	view.inherit(t, a, func(c collection, whole entry) entry {
 		picked := make(vm.Tuple, len(c.axes))
 		for i, axis := range c.axes {
 			picked[i] = selectors[axis]
 		}
-		return subset(t, v, picked)
+		// As in anndata, a view takes its part anew at each use.
+		of := func(get func() vm.Value) func() vm.Value {
+			return func() vm.Value { return subset(t, get(), picked) }
+		}
+		return entry{of(whole.get), func() func() vm.Value { return of(whole.snapshot()) }}
 	})
 	uns := a.uns
 	if uns.make == nil {
@@ -159,17 +163,13 @@ func (a *annData) withoutRaw() *lazy[vm.Value] {
 }
 
 // inherit gives a the arrays of another, each through a conversion.
-// An array that the program may already hold is converted at once, before the program can change it.
-func (a *annData) inherit(t *vm.Thread, from *annData, convert func(collection, vm.Value) vm.Value) {
+func (a *annData) inherit(t *vm.Thread, from *annData, convert func(collection, entry) entry) {
 	unsKeys := from.keysOfUns(t)
 	a.unsKeys = func() []vm.Value { return unsKeys }
 	for i, c := range collections {
 		source, own := from.entries[i].get(), &entries{}
 		for k, key := range source.keys {
-			value := *source.values[k] // if it is not made yet, a makes one of its own
-			if own.add(key, func() vm.Value { return convert(c, value.get()) }); value.make == nil {
-				own.values[k].get()
-			}
+			own.add(key, convert(c, source.values[k]))
 		}
 		a.entries[i] = &lazy[*entries]{value: own}
 	}
@@ -202,7 +202,10 @@ func (a *annData) copied(t *vm.Thread) *annData {
 	for axis, frame := range a.frames {
 		c.frames[axis] = &lazy[*pandas.DataFrame]{value: copyOf(t, frame.get()).(*pandas.DataFrame)}
 	}
-	c.inherit(t, a, func(_ collection, v vm.Value) vm.Value { return copyOf(t, v) })
+	c.inherit(t, a, func(_ collection, e entry) entry {
+		held := e.snapshot()
+		return owned(t, func() vm.Value { return copyOf(t, held()) })
+	})
 	uns := *a.uns
 	if c.uns = later(func() *vm.Dict { return copyOf(t, uns.get()).(*vm.Dict) }); uns.make == nil {
 		c.uns.get()
