@@ -279,7 +279,7 @@ func (f *fields) time() (Time, Status) {
 	}
 	at := time.Date(f.year, time.Month(f.month), f.day, f.hour, f.minute, f.second, 0, time.UTC)
 	switch {
-	case f.year == 0 || f.second > 59 || f.year == 1900 && f.month == 2 && f.day == 29:
+	case f.year == 0 || f.fine && (f.year < 1678 || f.year > 2261) || f.second > 59 || f.year == 1900 && f.month == 2 && f.day == 29:
 		return Time{}, Unsure
 	case f.day > 28 && at.Day() != f.day:
 		return Time{}, NoSuchDay

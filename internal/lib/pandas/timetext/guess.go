@@ -57,7 +57,7 @@ func recognise(text string, dayFirst bool) (r recognised, ok bool) {
 	}
 	for _, p := range partial {
 		r = recognised{fields: fields{month: 1, day: 1}, spelling: spelling{p.format, 'Y'}}
-		if rest, ok := r.match(p.format, text); ok && rest == "" && len(text) == p.length && !dayFirst {
+		if rest, ok := r.match(p.format, text); ok && rest == "" && len(text) == p.length && !strings.Contains(text, " ") && !dayFirst {
 			return r, true
 		}
 	}
@@ -162,12 +162,12 @@ func Guess(text string, dayFirst bool) (format string, known bool) {
 	switch {
 	case strings.HasSuffix(r.format, "%y"):
 		return Mixed, r.clock == "" || r.order != 0
-	case twelveHour && hour != r.hour:
-		return Mixed, true
 	case r.order == 0 && !strings.Contains(text, time.Month(r.month).String()[:3]):
 		return Mixed, r.clock == ""
 	case r.order == 0 && strings.Contains(r.format, "%B") && !strings.Contains(text, time.Month(r.month).String()):
 		return "", false
+	case twelveHour && hour != r.hour:
+		return Mixed, true
 	case r.order == 'Y' && dayFirst && r.day <= 12:
 		return r.format[:3] + "%d" + r.format[2:3] + "%m" + r.clock, true
 	}
