@@ -54,6 +54,9 @@ func aggregators() []aggregator {
 }
 
 func (c call) aggregation(gs *groups, s *Series, name string) aggregation {
+	if name == "count" {
+		refuseCalendar(c.t, name, s.Values.Dtype())
+	}
 	qs, several := c.fractions("q", vm.Float(0.5))
 	if several {
 		c.unsupported("q")

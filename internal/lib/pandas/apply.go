@@ -28,6 +28,7 @@ func (c call) function(name string) func(vm.Value) vm.Value {
 
 // mapValues calls f on each value, and infers the dtype of the results.
 func mapValues(t *vm.Thread, ix *Index, c *Column, skipMissing bool, f func(vm.Value) vm.Value) *Column {
+	refuseCalendar(t, "map or apply", c.Dtype())
 	if d, ok := c.Dtype().(*category); ok {
 		return d.mapped(t, ix.Rows, c, skipMissing, f)
 	}

@@ -147,7 +147,10 @@ func (m *members) indexes() {
 	m.onIndex("is_unique", property, vm.BoolType, func(c call, ix *Index) vm.Value { return vm.Bool(ix.isUnique(c.t)) })
 	m.onIndex("values", property, nil, func(c call, ix *Index) vm.Value { return sequence(c.t, ix).array(c.t) })
 	m.onIndex("to_numpy", "", numpy.ArrayType, func(c call, ix *Index) vm.Value { return ix.ToArray(c.t) })
-	m.onIndex("tolist to_list", "", vm.ListType, func(c call, ix *Index) vm.Value { return vm.NewList(vm.Collect(c.t, ix)...) })
+	m.onIndex("tolist to_list", "", vm.ListType, func(c call, ix *Index) vm.Value {
+		refuseCalendar(c.t, "tolist", ix.Levels[0].Dtype())
+		return vm.NewList(vm.Collect(c.t, ix)...)
+	})
 	m.onIndex("get_level_values", "level", IndexType, func(c call, ix *Index) vm.Value {
 		if i := ix.levelNumber(c.t, c.raw("level")); ix.multi() {
 			return ix.withLevels([]int{i})

@@ -23,6 +23,8 @@ func astype(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
 	switch {
 	case from == to:
 		return c
+	case from == calendarDtype{} && (isNumber(to) || to == Str):
+		return astype(t, rows, ints(c.Expr), to)
 	case isCategory(from) || isCategory(to):
 		return convertCategories(t, rows, c, to)
 	case to == numpy.Object:
@@ -116,9 +118,9 @@ func dtypeFamily(t *vm.Thread, v vm.Value) func(Dtype) bool {
 	}
 	switch name {
 	case "number":
-		return func(d Dtype) bool { return isNumber(d) || inFamily(d, timedeltas) }
+		return func(d Dtype) bool { return isNumber(d) || d == calendarDtype{} || inFamily(d, timedeltas) }
 	case "integer":
-		return func(d Dtype) bool { return isInteger(d) || inFamily(d, timedeltas) }
+		return func(d Dtype) bool { return isInteger(d) || d == calendarDtype{} || inFamily(d, timedeltas) }
 	case "float", "floating":
 		return isFloat
 	case "int":
@@ -178,6 +180,17 @@ func (m *members) conversion() {
 		}
 		return perColumn(c.t, x, to, func(values *Column, v vm.Value) *Column { return astype(c.t, x.index().Rows, values, dtypeIn(c.t, v)) })
 	})
+	m.onIndex("astype", "dtype", IndexType, func(c call, ix *Index) vm.Value {
+		values := astype(c.t, ix.Rows, ix.level(c.t), dtypeIn(c.t, c.raw("dtype")))
+		if values == ix.Levels[0] {
+			return ix.clone()
+		}
+		result := flatIndex(ix.Rows, values, ix.Names[0])
+		if ix.freq != nil && isTemporal(values.Dtype()) {
+			result.freq = unknownFrequency
+		}
+		return result
+	})
 	m.onSeries("dtype dtypes", property, nil, func(_ call, s *Series) vm.Value { return s.Values.shownDtype() })
 	m.onFrame("dtypes", property, SeriesType, func(c call, f *DataFrame) vm.Value {
 		return seriesOf(c.t, f.Labels.Index(c.t), numpy.Object, mapped(f.Columns, func(c *Column) vm.Value { return c.shownDtype() }), vm.None)
@@ -199,8 +212,10 @@ func (m *members) conversion() {
 		add(&m.types, test.name, "arr_or_dtype", vm.BoolType, func(c call, _ vm.Value) vm.Value {
 			switch v := c.or("arr_or_dtype", nil).(type) {
 			case Dtype:
+				refuseCalendar(c.t, test.name, v)
 				return vm.Bool(test.test(v))
 			case *Series:
+				refuseCalendar(c.t, test.name, v.Values.Dtype())
 				if test.name == "is_string_dtype" && v.Values.Dtype() == numpy.Object {
 					return vm.Bool(kindsIn(c.t, v.rows(), v.Values).within(kindStr))
 				}

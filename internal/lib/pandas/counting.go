@@ -12,6 +12,7 @@ func (gs *groups) counts() *Series { return newSeries(gs.index, ints(gs.Size()),
 
 // valueCounts counts each value, in the order of first appearance.
 func valueCounts(t *vm.Thread, s *Series, dropna bool) *Series {
+	refuseCalendar(t, "value_counts", s.Values.Dtype())
 	if d, ok := s.Values.Dtype().(*category); ok {
 		return d.counts(t, s, dropna)
 	}

@@ -198,6 +198,10 @@ func replaced(t *vm.Thread, rows *engine.Rows, c *Column, old, fresh []vm.Value)
 func replace(c call, x table) vm.Value {
 	t, rows, what, value := c.t, x.index().Rows, c.raw("to_replace"), c.raw("value")
 	var old, fresh []vm.Value
+	replaced := replaced
+	if c.flag("regex", false) {
+		replaced = substituted
+	}
 	switch d, isDict := dictOf(what); {
 	case isDict && value == nil:
 		old, fresh = itemsOf(d)
@@ -243,5 +247,5 @@ func (m *members) elementwise() {
 		}
 		return mapColumns(x, func(column *Column) *Column { return isIn(c.t, x.index().Rows, column, values) })
 	})
-	m.transform("replace", "to_replace, value=, *, inplace=", replace)
+	m.transform("replace", "to_replace, value=, *, inplace=, regex=", replace)
 }

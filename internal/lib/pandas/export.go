@@ -169,7 +169,10 @@ func (f *DataFrame) rowsAsSeries(t *vm.Thread, shape func(*Series) vm.Value) vm.
 }
 
 func (m *members) export() {
-	m.onSeries("tolist to_list", "", vm.ListType, func(c call, s *Series) vm.Value { return listOf(c.t, s) })
+	m.onSeries("tolist to_list", "", vm.ListType, func(c call, s *Series) vm.Value {
+		refuseCalendar(c.t, "tolist", s.Values.Dtype())
+		return listOf(c.t, s)
+	})
 	m.onSeries("to_dict", "", vm.DictType, func(c call, s *Series) vm.Value { return s.toDict(c.t) })
 	m.onFrame("to_dict", "orient=", nil, frameToDict)
 	m.onSeries("item", "", nil, func(c call, s *Series) vm.Value {

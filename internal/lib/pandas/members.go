@@ -11,7 +11,7 @@ import (
 // members gathers the audited names. In its methods, names may list aliases,
 // and params is as in vm.Member, or property.
 type members struct {
-	module, types                 []vm.Member
+	module, types, numpy          []vm.Member
 	series, frame, index, strings []vm.Member
 	seriesGroupBy, frameGroupBy   []vm.Member
 	// classes are those that one topic defines alone.

@@ -55,7 +55,7 @@ func Vocabulary() vm.Vocabulary {
 		return c.t.Abstain("the row has no field Index")
 	})
 	return vm.Vocabulary{
-		Modules: []vm.Module{{Name: "pandas", Members: m.module}, {Name: "pandas.api.types", Members: m.types}},
+		Modules: []vm.Module{{Name: "pandas", Members: m.module}, {Name: "pandas.api.types", Members: m.types}, {Name: "numpy", Members: m.numpy}},
 		Classes: append(m.classes, []vm.Class{
 			{Type: SeriesType, Members: m.series, New: &constructors[0], Dynamic: true},
 			{Type: DataFrameType, Members: m.frame, New: &constructors[1], Dynamic: true},

@@ -12,6 +12,8 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
+	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/lib/pyre"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -43,12 +45,14 @@ func (x textCall) pythonPattern(source string) pythonPattern {
 }
 
 func (x textCall) flags() pyre.Flags {
-	flags, ok := vm.AsInt(x.t, vm.Plain(x.or("flags", vm.Int(0))))
-	if !ok {
-		x.unsupported("flags")
+	if named, ok := x.raw("flags").(namedFlags); ok {
+		return named.Bits()
 	}
-	return pyre.Flags(flags)
+	return pyre.Flags(x.integer("flags", 0))
 }
+
+// namedFlags are those of the module re.
+type namedFlags interface{ Bits() pyre.Flags }
 
 func mustMatch(err error) {
 	if err != nil {
@@ -281,6 +285,39 @@ func (p pythonPattern) replacer(t *vm.Thread, replacement string, limit int) fun
 		}
 		return out.String() + text[done:]
 	}
+}
+
+// substituted is replace with regex=True. A text is searched as it was at first, and changed
+// by each pattern in turn. One that is to become NaN does so as a whole.
+func substituted(t *vm.Thread, _ *engine.Rows, c *Column, old, fresh []vm.Value) *Column {
+	if isNumeric(c.Dtype()) || isTemporal(c.Dtype()) {
+		if !all(old, func(v vm.Value) bool { return v.Type() == vm.StrType }) || isTemporal(c.Dtype()) && len(old) > 1 {
+			t.Abstain("replace with regex=True is not supported with these values on dtype %s", c.Dtype())
+		}
+		return c
+	}
+	result := c.Expr
+	for i, v := range old {
+		source, _ := vm.AsStr(v)
+		replacement, isText := vm.AsStr(fresh[i])
+		if c.Dtype() != Str || source == "" || len(replacement) > maxWidth || !isText && (dtypeOf(fresh[i]) != numpy.Float64 || !isMissing(fresh[i])) {
+			t.AbstainHint("use .str.replace", "replace with regex=True is supported on dtype str, to give text or NaN")
+		}
+		p, key := textCall{call: call{t: t}}.pythonPattern(source), fmt.Sprintf("%q by %q %t", source, replacement, isText)
+		matches := mapTexts("finding "+key, column.Bool, c.Expr, func(w *column.Writer, text string) { w.Bool(p.find(text, pyre.Search) != nil) })
+		replace := p.replacer(t, replacement, 0)
+		changed := mapTexts("replacing "+key, column.String, result, func(w *column.Writer, text string) {
+			if !isText && p.find(text, pyre.Search) != nil {
+				w.Null()
+			} else {
+				writeString(w, replace(text))
+			}
+		})
+		if result = engine.IfElse(matches, changed, result); len(old) == 1 {
+			result = changed
+		}
+	}
+	return NewColumn(Str, result)
 }
 
 func (x textCall) extract() vm.Value {

@@ -10,7 +10,7 @@ import (
 
 func (c call) numericOnly(f *DataFrame) *DataFrame {
 	if c.flag("numeric_only", false) {
-		return f.pickDtypes(c.t, isNumeric)
+		return f.pickDtypes(c.t, func(d Dtype) bool { return isNumeric(d) || d == calendarDtype{} })
 	}
 	return f
 }

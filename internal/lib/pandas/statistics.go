@@ -173,7 +173,9 @@ func describe(c call, x table) vm.Value {
 	if f, ok := x.(*DataFrame); ok {
 		switch {
 		case c.arg("include") == nil && c.arg("exclude") == nil:
-			if numbers := f.pickDtypes(t, func(d Dtype) bool { return isNumber(d) || inFamily(d, datetimes) || inFamily(d, timedeltas) }); len(numbers.Columns) > 0 {
+			if numbers := f.pickDtypes(t, func(d Dtype) bool {
+				return isNumber(d) || d == calendarDtype{} || inFamily(d, datetimes) || inFamily(d, timedeltas)
+			}); len(numbers.Columns) > 0 {
 				f = numbers
 			}
 		case c.arg("include") != vm.Str("all") || c.arg("exclude") != nil:

@@ -92,7 +92,7 @@ func writeString(w *column.Writer, text string) { copy(w.Extend(len(text)), text
 
 // typed is a column of text in the dtype that the method gives.
 func (x textCall) typed(e *engine.Expr) *Column {
-	if x.python {
+	if x.objects || x.decoded && (x.Callee() == nil || x.Callee().Name != "replace") {
 		return toObjects(x.t, NewColumn(Str, e))
 	}
 	return NewColumn(Str, e)
@@ -324,11 +324,10 @@ func (m *textMembers) add(names, params string, f func(textCall) vm.Value) {
 			if v == nil || isCollection(v) {
 				continue
 			}
-			if n, isInt := vm.AsInt(c.t, v); isInt { // flags have no repr
-				key += fmt.Sprint(" ", i, "=", n)
-			} else {
-				key += fmt.Sprint(" ", i, "=", vm.Repr(c.t, v))
+			if named, ok := v.(namedFlags); ok {
+				v = vm.Int(named.Bits())
 			}
+			key += fmt.Sprint(" ", i, "=", vm.Repr(c.t, v))
 		}
 		return f(a.begin(c, key))
 	})
@@ -384,6 +383,7 @@ func (m *members) stringMethods() {
 	for _, topic := range []func(){text.cases, text.classes, text.shapes, text.patterns, text.lists} {
 		topic()
 	}
+	m.exploding()
 	m.classes = append(m.classes, vm.Class{Type: textAccessorType, Members: text.list})
 	m.onSeries("str", property, textAccessorType, func(c call, s *Series) vm.Value { return newTextAccessor(c.t, s, false) })
 	m.onIndex("str", property, textAccessorType, func(c call, ix *Index) vm.Value { return newTextAccessor(c.t, sequence(c.t, ix), true) })

@@ -161,6 +161,9 @@ func (f *DataFrame) rowDtype() Dtype {
 
 // row makes a Series of one row's values, which become numpy scalars of a numeric dtype.
 func (f *DataFrame) row(t *vm.Thread, d Dtype, values []vm.Value, name vm.Value) *Series {
+	if slices.ContainsFunc(f.Columns, func(c *Column) bool { return c.dtype == calendarDtype{} }) {
+		refuseCalendar(t, "taking a row", calendarDtype{})
+	}
 	if isNumeric(d) {
 		for i, v := range values {
 			o, _ := numpy.Constant(v)

@@ -237,18 +237,6 @@ func (x tick) mustBeIn(d temporal) int64 {
 	return n
 }
 
-// mapTicks computes a column from each value of a temporal column that is not NaT.
-func mapTicks(name string, result column.Type, c *Column, write func(w *column.Writer, x tick)) *engine.Expr {
-	d := c.Dtype().(temporal)
-	return engine.MapRows(name+" of "+d.String(), result, func(w *column.Writer, args []column.Vector, row int) {
-		if args[0].Missing(row) {
-			w.Null()
-		} else {
-			write(w, tick{d, args[0].Ints[row]})
-		}
-	}, c.Expr)
-}
-
 // inUnit converts a column of datetimes or timedeltas to a dtype that differs in its unit.
 func inUnit(c *Column, to temporal) *Column {
 	if c.Dtype() == to {

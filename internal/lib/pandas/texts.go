@@ -22,15 +22,19 @@ func appendText(list []byte, text string) []byte {
 	return append(binary.AppendUvarint(list, uint64(len(text))), text...)
 }
 
+func cutText(items []byte) (first, rest []byte) {
+	size, n := binary.Uvarint(items)
+	return items[n:][:size], items[n:][size:]
+}
+
 // textsIn yields the items of a stored list.
 func textsIn(p []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		for rest := p[1:]; len(rest) > 0; {
-			size, n := binary.Uvarint(rest)
-			if !yield(rest[n:][:size]) {
+			var text []byte
+			if text, rest = cutText(rest); !yield(text) {
 				return
 			}
-			rest = rest[n:][size:]
 		}
 	}
 }

@@ -28,10 +28,29 @@ var (
 	natClass      = &vm.Type{Module: "pandas.api.typing", Name: "NaTType", Vague: true}
 )
 
+// numpySpan is a numpy.timedelta64, which serves only as an operand of pandas' times.
+type numpySpan tick
+
+var numpySpanType = &vm.Type{Module: "numpy", Name: "timedelta64"}
+
+func (numpySpan) Type() *vm.Type { return numpySpanType }
+
+func newNumpySpan(c call, _ vm.Value) vm.Value {
+	length, u, _ := lengthOf(c.choice("unit", "D", "W", "h", "m", "s", "ms", "us", "ns"))
+	n, fits := scaled(int64(c.integer("value", 0)), length)
+	if !fits {
+		c.unsupported("value")
+	}
+	return numpySpan{timedeltas.in(u), n}
+}
+
 // tickOf reads a time of pandas' or of Python's.
 func tickOf(v vm.Value) (tick, bool) {
 	if x, ok := v.(tick); ok {
 		return x, true
+	}
+	if x, ok := v.(numpySpan); ok {
+		return tick(x), true
 	}
 	n, utc, ok := datetime.Microseconds(v)
 	switch {
@@ -70,6 +89,16 @@ func (x tick) split() (seconds, nanos int64) {
 func (x tick) microseconds() int64 {
 	seconds, nanos := x.split()
 	return seconds*1e6 + nanos/1000
+}
+
+// epochMilliseconds is how to_json writes a datetime.
+func (x tick) epochMilliseconds(t *vm.Thread) int64 {
+	if x.dtype.isInstant() {
+		if n, exact := x.in(x.dtype.in(Milliseconds)); (exact || n >= 0) && max(n, -n) < 9e12 {
+			return n
+		}
+	}
+	panic(t.AbstainHint("convert with .astype(str) first", "to_json is not supported on this %s", x.Type().Name))
 }
 
 // time is an instant, or the last day of a period, whose fields are those of the period.
@@ -371,6 +400,7 @@ func (m *members) ticks(shared map[*vm.Type][]vm.Member) {
 	add(&constructors, "Timedelta", "value=, unit=, *, weeks=, days=, hours=, minutes=, seconds=, milliseconds=", timedeltaType, newTimedelta)
 	add(&constructors, "Period", "value, freq=", periodType, newPeriod)
 	add(&constructors, "DateOffset", "*, years=, months=, weeks=, days=, hours=, minutes=", dateOffsetType, newDateOffset)
+	add(&m.numpy, "timedelta64", "value, unit, /", numpySpanType, newNumpySpan)
 	m.class(timestampType, &constructors[0], stamp)
 	m.class(timedeltaType, &constructors[1], span)
 	m.class(periodType, &constructors[2], shared[periodType])

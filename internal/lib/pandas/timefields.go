@@ -257,6 +257,10 @@ func (m *members) times() {
 	for name := range strings.FieldsSeq("year month day quarter hour minute second dayofweek days seconds") {
 		scalars[natClass] = append(scalars[natClass], vm.Member{Name: name, Value: nan})
 	}
+	add(&dt, "isocalendar", "", DataFrameType, func(c call, a timeAccessor) vm.Value { return isoCalendar(c.t, a.series) })
+	m.onIndex("isocalendar", "", DataFrameType, func(c call, ix *Index) vm.Value {
+		return isoCalendar(c.t, newSeries(ix.clone(), ix.level(c.t), vm.None))
+	})
 	m.ticks(scalars)
 	m.onSeries("dt", property, timeAccessorType, func(c call, s *Series) vm.Value {
 		values := s.Values.decoded(c.t, s.rows())

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
@@ -29,17 +28,10 @@ const (
 	failedMark
 )
 
-// textIn views a vector's string without copying it. It must not outlive the batch.
-func textIn(p []byte) string { return unsafe.String(unsafe.SliceData(p), len(p)) }
-
 // ticks parses a text column. Zoned says whether its times are to have zones.
 func (o dateOptions) ticks(c *Column, u Unit, zoned bool) *engine.Expr {
-	return engine.MapRows(fmt.Sprint("dates ", o, u, zoned), column.Int64, func(w *column.Writer, args []column.Vector, row int) {
-		if args[0].Missing(row) {
-			w.Null()
-			return
-		}
-		at, status := timetext.Parse(o.format, textIn(args[0].Text(row)), o.dayFirst)
+	return mapTexts(fmt.Sprint("dates ", o, u, zoned), column.Int64, c.Expr, func(w *column.Writer, text string) {
+		at, status := timetext.Parse(o.format, text, o.dayFirst)
 		n, fits := scaled(at.Seconds, u.perSecond())
 		switch {
 		case status == timetext.Missing || status > timetext.Missing && o.coerce:
@@ -53,7 +45,7 @@ func (o dateOptions) ticks(c *Column, u Unit, zoned bool) *engine.Expr {
 		default:
 			w.Int(n + at.Nanos/(1e9/u.perSecond()))
 		}
-	}, c.Expr)
+	})
 }
 
 func firstText(t *vm.Thread, rows *engine.Rows, c *Column, where *engine.Expr) (string, bool) {
@@ -353,15 +345,4 @@ func (d temporal) parse(t *vm.Thread, text string) (tick, bool) {
 		return tickAt(at), true
 	}
 	panic(t.Abstain("reading %.60q as a value of dtype %s is not supported", text, d))
-}
-
-// mapTexts computes a column from each value of a text column that is not missing. The text must not be kept.
-func mapTexts(name string, result column.Type, e *engine.Expr, write func(w *column.Writer, text string)) *engine.Expr {
-	return engine.MapRows(name, result, func(w *column.Writer, args []column.Vector, row int) {
-		if args[0].Missing(row) {
-			w.Null()
-		} else {
-			write(w, textIn(args[0].Text(row)))
-		}
-	}, e)
 }

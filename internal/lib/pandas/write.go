@@ -134,8 +134,10 @@ func (w *jsonWriter) value(v vm.Value) {
 		p = render.AppendJSONFloat(p, float64(x), w.precision)
 	case vm.Str:
 		p = render.AppendJSONString(p, string(x), w.ascii)
+	case tick:
+		p = strconv.AppendInt(p, x.epochMilliseconds(w.t), 10)
 	default:
-		if p = append(p, "null"...); v != vm.None {
+		if p = append(p, "null"...); v != vm.None && v != NaT {
 			w.t.Abstain("to_json is not supported on a %s", v.Type())
 		}
 	}
@@ -173,6 +175,8 @@ func (w *jsonWriter) key(label vm.Value) {
 	text := vm.ToStr(w.t, label)
 	if label.Type() == vm.BoolType {
 		text = strings.ToLower(text)
+	} else if x, ok := label.(tick); ok {
+		text = strconv.FormatInt(x.epochMilliseconds(w.t), 10)
 	} else if _, isTime := tickOf(label); isTime || isMissing(label) || !isScalar(label) && !isTuple(label) {
 		w.t.Abstain("to_json is not supported with the label %s", text)
 	}

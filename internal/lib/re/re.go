@@ -24,6 +24,9 @@ type flags pyre.Flags
 
 func (flags) Type() *vm.Type { return flagType }
 
+// Bits lets other libraries take the flags.
+func (f flags) Bits() pyre.Flags { return pyre.Flags(f) }
+
 func (f flags) Binary(_ *vm.Thread, op vm.Op, other vm.Value, _ bool) vm.Value {
 	if g, ok := other.(flags); ok && op == vm.Or {
 		return f | g
