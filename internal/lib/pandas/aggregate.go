@@ -57,7 +57,7 @@ func (b *builder) addAggregate(v vm.Value) {
 }
 
 func (g *groupBy) aggregateByFunction(t *vm.Thread, gs *groups, s *Series, function vm.Value) *Column {
-	if !slices.Contains([]Dtype{Str, numpy.Int64, numpy.Float64, numpy.Bool}, s.Values.Dtype()) {
+	if !slices.Contains([]Dtype{Str, numpy.Int64, numpy.Float64, numpy.Bool, Datetime(Microseconds)}, s.Values.Dtype()) {
 		t.Abstain("aggregating dtype %s by a function is not supported", s.Values.Dtype())
 	}
 	results := newBuilder(t)

@@ -58,6 +58,9 @@ func beyondFloats(e *engine.Expr) *engine.Expr {
 
 // blended is overwritten for where and fillna, which widen the dtype if a value needs it.
 func blended(t *vm.Thread, rows *engine.Rows, c *Column, mask *engine.Expr, v operand) *Column {
+	if isCategory(c.Dtype()) && !anyTrue(t, rows, mask) { // then any value will do
+		return c
+	}
 	if result := overwritten(t, rows, c, mask, v); result != nil {
 		return result
 	}

@@ -162,6 +162,10 @@ func (m *members) indexes() {
 	})
 	m.onIndex("difference", "other", IndexType, func(c call, ix *Index) vm.Value {
 		t, other := c.t, c.raw("other")
+		if ix.typedClass() == datetimeIndexType && ix.freq != nil && other.Type() == SeriesType && monotonic(t, ix.Rows, ix.Levels[0], false) &&
+			sequence(t, other).Values.Dtype() == ix.Levels[0].Dtype() { // the dates that a column lacks
+			return ix.dropped(t, other, true)
+		}
 		if ix.level(t).Dtype() != Str || !isList(other) || sequence(t, other).Values.Dtype() != Str {
 			c.unsupported("other")
 		}

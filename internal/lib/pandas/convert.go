@@ -36,7 +36,7 @@ func astype(t *vm.Thread, rows *engine.Rows, c *Column, to Dtype) *Column {
 			requireCastable(t, rows, c.Expr, numpyDtype(to))
 		}
 		return fromOperand(t, numpy.Cast(t, c.operand(rows), numpyDtype(to)))
-	case to == Str && (from == numpy.Int64 || from == numpy.Float64 || from == numpy.Bool):
+	case to == Str && (numpyDtype(from).Kind() == 'i' || from == numpy.Float64 || from == numpy.Bool):
 		return NewColumn(Str, engine.MapRows("as str", column.String, writeText, c.Expr))
 	case from == Str && to == numpy.Bool:
 		return bools(engine.Compare(engine.NotEqual, c.Expr, literal(t, column.OfText(""))))

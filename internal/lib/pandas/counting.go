@@ -65,17 +65,15 @@ func countInGroups(c call, g *groupBy) vm.Value {
 	if !g.sorted || !g.dropna || findLabel(t, g.names, s.Name) >= 0 || s.Values.Dtype() == numpy.Object {
 		t.Abstain("value_counts by group is not supported with these keys or options")
 	}
-	refuseCategories(t, "value_counts by group", s.Values)
-	g.requireObserved(t)
 	pairs := *g
 	pairs.keys, pairs.names, pairs.sorted = append(slices.Clip(g.keys), s.Values), append(slices.Clip(g.names), s.Name), false
-	counts := pairs.divide(t).counts()
+	counts := g.withZeroCounts(t, pairs.divide(t).counts(), s.Values)
 	ix, outer := counts.Index, counts.Index.withLevels(positionsWhere(len(g.keys), func(int) bool { return true }))
 	order := append(ascending(outer.keys(t)...), engine.SortKey{Expr: counts.Values.Expr, Descending: !c.flag("ascending", false)})
 	if c.flag("normalize", false) {
 		gs := divide(t, ix.Rows, outer.Levels, outer.Names, false, true)
 		totals := valuesAt(t, []*Column{ints(gs.Aggregate(engine.IntSum(counts.Values.Expr)))}, gs.index, outer)
-		counts = newSeries(ix, floats(engine.Divide(counts.Values.Expr, totals[0].Expr)), vm.Str("proportion"))
+		counts = newSeries(ix, floats(engine.Coalesce(engine.Divide(counts.Values.Expr, totals[0].Expr), floatLiteral(t, 0))), vm.Str("proportion"))
 	}
 	return g.result(t, onRows(counts, ix.on(ix.Rows.Sort(order...)).withSortedCodes()))
 }

@@ -188,6 +188,9 @@ func replaced(t *vm.Thread, rows *engine.Rows, c *Column, old, fresh []vm.Value)
 		if !isScalar(v) || !isScalar(fresh[i]) || v == vm.None || fresh[i] == vm.None {
 			t.Abstain("replacing %s by %s is not supported", vm.Repr(t, v), vm.Repr(t, fresh[i]))
 		}
+		if isTemporal(c.Dtype()) && v == vm.Str("") && isMissing(fresh[i]) { // both stand for NaT
+			continue
+		}
 		if key, ok := keyOf(t, c.Dtype(), v); ok {
 			result = blended(t, rows, result, engine.IsIn(c.key(t, rows), []column.Scalar{key}), operand{value: fresh[i]})
 		}

@@ -12,7 +12,7 @@ import (
 // shifted gives each row the value of so many rows before it.
 func shifted(t *vm.Thread, rows *engine.Rows, c *Column, periods int64) *Column {
 	n := count(t, rows)
-	if d := c.Dtype(); periods == 0 || n == 0 || numpyDtype(d) != 0 && d != numpy.Int64 && d != numpy.Float64 {
+	if d := c.Dtype(); periods == 0 || n == 0 || numpyDtype(d) != 0 && d != numpy.Int64 && d != numpy.Int32 && d != numpy.Float64 {
 		t.Abstain("shifting dtype %s by %d over %d rows is not supported", d, periods, n)
 	}
 	c = c.widened(t, withMissing(c.Dtype()))

@@ -151,7 +151,7 @@ func describeColumn(c call, s *Series) description {
 		return description{names, describeNumbers(t, s, qs), numpy.Float64}
 	} else if isTemporal(d) && !inFamily(d, periods) {
 		return describeTimes(t, s, qs, names)
-	} else if d != Str && numpyDtype(d) == 0 && !isCategory(d) {
+	} else if d != Str && numpyDtype(d) == 0 && !isCategory(d) && !isTemporal(d) {
 		t.Abstain("describe is not supported on dtype %s", d)
 	}
 	counts := valueCounts(t, s, true).sortedByValue(t, false)

@@ -372,6 +372,7 @@ func (m *members) ticks(shared map[*vm.Type][]vm.Member) {
 	var constructors []vm.Member
 	stamp, span, nat := shared[timestampType], shared[timedeltaType], shared[natClass]
 	add(&stamp, "isoformat", "", vm.StrType, func(c call, x tick) vm.Value { return vm.Str(strings.Replace(x.Str(c.t), " ", "T", 1)) })
+	add(&stamp, "week weekofyear", property, vm.IntType, func(_ call, x tick) vm.Value { _, week := x.time().ISOWeek(); return vm.Int(week) })
 	add(&stamp, "to_pydatetime", "", datetime.DateTimeType, func(_ call, x tick) vm.Value { return x.Plain() })
 	add(&stamp, "timestamp", "", vm.FloatType, func(c call, x tick) vm.Value {
 		return vm.Float(pystr.Round(vm.ToFloat(c.t, vm.Binary(c.t, vm.TrueDiv, vm.Int(x.n), vm.Int(x.dtype.unit().perSecond()))), 6))

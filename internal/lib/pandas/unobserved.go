@@ -14,26 +14,31 @@ import (
 // A groupby with observed=False, and a resample, also has groups without rows. They
 // are computed as any other, and the results are then spread over all groups.
 
-// everyCombination is the index of all groups under observed=False, or nil if all have rows.
-func (g *groupBy) everyCombination(t *vm.Thread) *Index {
-	total := int64(1)
-	levels := mapped(g.keys, func(key *Column) *Index {
-		ix := (&groupBy{index: g.index, keys: []*Column{key}, names: []vm.Value{vm.None}, dropna: true, sorted: true}).divide(t).index
-		if d, ok := key.Dtype().(*category); ok {
-			ix = d.every(t, vm.None)
-		}
-		if total *= count(t, ix.Rows); total > maxSteps {
-			t.AbstainHint("pass observed=True", "so many combinations of categories are not supported")
-		}
+// everyValue lists the values that a key has or, if unobserved is set, might have. Those in
+// order of appearance come before categories that do not appear.
+func (g *groupBy) everyValue(t *vm.Thread, key *Column, sorted, unobserved bool) *Index {
+	seen := (&groupBy{index: g.index, keys: []*Column{key}, names: []vm.Value{vm.None}, dropna: true, sorted: sorted}).divide(t)
+	d, ok := key.Dtype().(*category)
+	if !ok || !unobserved {
+		return seen.index
+	}
+	ix := d.every(t, vm.None)
+	if sorted {
 		return ix
-	})
-	if !g.dropna || !g.sorted {
-		t.AbstainHint("pass observed=True", "observed=False is not supported with sort=False or dropna=False")
 	}
-	if count(t, g.divide(t).index.Rows) == total {
-		return nil
+	first := ix.Rows.Gather(seen.Rows(), seen.FirstPosition(), ix.Rows.Find(seen.Grouping, ix.Levels[0].Expr))
+	return ix.on(ix.Rows.Sort(engine.SortKey{Expr: first}))
+}
+
+// combinations has a row for each choice of one label from each of some flat indexes.
+func combinations(t *vm.Thread, levels []*Index, names []vm.Value) *Index {
+	total := int64(1)
+	for _, level := range levels {
+		if total *= min(count(t, level.Rows), maxSteps); total >= maxSteps || total == 0 {
+			t.AbstainHint("pass observed=True", "no combinations of categories, or so many, are not supported")
+		}
 	}
-	ix := &Index{Rows: t.Engine().Range(total), Names: g.names, unique: true, grouped: true}
+	ix := &Index{Rows: t.Engine().Range(total), Names: names, unique: true, grouped: true}
 	for _, level := range levels {
 		size := count(t, level.Rows)
 		stride := total / size
@@ -41,6 +46,40 @@ func (g *groupBy) everyCombination(t *vm.Thread) *Index {
 		ix.Levels, total = append(ix.Levels, NewColumn(level.Levels[0].Dtype(), ix.Rows.Gather(level.Rows, level.Levels[0].Expr, position))), stride
 	}
 	return ix
+}
+
+// everyCombination is the index of all groups under observed=False, or nil if all have rows.
+func (g *groupBy) everyCombination(t *vm.Thread) *Index {
+	if !g.dropna || !g.sorted {
+		t.AbstainHint("pass observed=True", "observed=False is not supported with sort=False or dropna=False")
+	}
+	ix := combinations(t, mapped(g.keys, func(key *Column) *Index { return g.everyValue(t, key, true, true) }), g.names)
+	if count(t, g.divide(t).index.Rows) == count(t, ix.Rows) {
+		return nil
+	}
+	return ix
+}
+
+// scattered puts the rows of x under their labels in every, where the others have nulls whatever their dtype.
+func scattered(t *vm.Thread, x table, every *Index) (*Index, []*engine.Expr) {
+	join, err := every.Rows.Join(every.keys(t), x.index().Rows, x.index().keys(t), true)
+	t.Check(err)
+	ix := every.clone()
+	ix.Rows = join.Rows
+	return ix, mapped(exprsOf(x.columns()), join.Right)
+}
+
+// withZeroCounts completes value_counts by group. If a category is counted, or observed=False, pandas lists every combination.
+func (g *groupBy) withZeroCounts(t *vm.Thread, counts *Series, values *Column) *Series {
+	if g.every == nil && !isCategory(values.Dtype()) {
+		return counts
+	}
+	if g.every != nil && !slices.ContainsFunc(g.keys, func(key *Column) bool { return isCategory(key.Dtype()) }) {
+		t.Abstain("value_counts is not supported after resample")
+	}
+	levels := mapped(g.keys, func(key *Column) *Index { return g.everyValue(t, key, true, g.every != nil) })
+	ix, exprs := scattered(t, counts, combinations(t, append(levels, g.everyValue(t, values, false, true)), counts.Index.Names))
+	return newSeries(ix, ints(engine.Coalesce(exprs[0], intLiteral(t, 0))), counts.Name)
 }
 
 // requireObserved abstains if some groups have no rows.
@@ -77,13 +116,10 @@ func (g *groupBy) completed(c call, name string, method func(call, *groupBy) vm.
 	observed := *g
 	observed.every, observed.asIndex, observed.made = nil, true, map[*Column]string{}
 	x := method(c, &observed).(table)
-	join, err := every.Rows.Join(every.keys(t), x.index().Rows, x.index().keys(t), true)
-	t.Check(err)
-	ix := every.clone()
-	ix.Rows = join.Rows
+	ix, exprs := scattered(t, x, every)
 	gaps := count(t, every.Rows) > count(t, x.index().Rows)
 	x = x.with(ix, mapped(x.columns(), func(values *Column) *Column {
-		d, e := values.Dtype(), join.Right(values.Expr)
+		d, e := values.Dtype(), exprs[slices.Index(x.columns(), values)]
 		switch how := cmp.Or(observed.made[values], name); {
 		case !gaps:
 		case reserved(how, " size count nunique sum ") && d.Physical() != column.String:
