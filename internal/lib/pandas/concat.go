@@ -242,6 +242,10 @@ func (c call) concatColumns(parts []table, keys []vm.Value, inner bool) table {
 		if s, ok := x.(*Series); ok && s.Name == vm.None {
 			own, unnamed = newLabels(vm.Int(unnamed)), unnamed+1
 		}
+		// Text categories that follow plain text become text.
+		if d, ok := own.dtype.(*category); ok && d.inner == Str && isFrame(parts[0]) && toFrame(parts[0]).Labels.Index(t).Levels[0].Dtype() == Str {
+			own = own.replaced(own.Values)
+		}
 		if keys == nil && own.dtype != nil && own.dtype != Str && numpyDtype(own.dtype) == 0 {
 			t.Abstain("concatenating columns whose labels have dtype %s is not supported", own.dtype)
 		}

@@ -1,6 +1,8 @@
 package pandas
 
 import (
+	"strings"
+
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas/timetext"
@@ -80,4 +82,13 @@ func (ix *Index) sliceEnd(t *vm.Thread, label vm.Value, isStop bool) vm.Value {
 		return last
 	}
 	return first
+}
+
+// requireExactLabel abstains where pandas may find a label among others like sample without its being equal to one.
+func requireExactLabel(t *vm.Thread, sample, label vm.Value) {
+	_, isTime := sample.(tick)
+	_, isBin := sample.(interval)
+	if text, _ := vm.AsStr(label); isTime && strings.ContainsAny(text, "0123456789") || isBin && isNumber(dtypeOf(label)) {
+		t.Abstain("looking for %s among columns labelled by a %s is not supported", vm.Repr(t, label), sample.Type().Name)
+	}
 }

@@ -180,8 +180,11 @@ func isIn(t *vm.Thread, rows *engine.Rows, c *Column, values vm.Value) *Column {
 
 // replaced swaps whole values. Each is looked for among the original ones.
 func replaced(t *vm.Thread, rows *engine.Rows, c *Column, old, fresh []vm.Value) *Column {
-	if isCategory(c.Dtype()) && slices.ContainsFunc(old, func(v vm.Value) bool { _, ok := keyOf(t, c.Dtype(), v); return ok }) {
-		t.AbstainHint("use .cat.rename_categories", "replace is not supported on dtype category")
+	if d, ok := c.Dtype().(*category); ok {
+		if slices.ContainsFunc(old, func(v vm.Value) bool { return isMissing(v) || findLabel(t, d.values(t), v) >= 0 || isTemporal(d.inner) }) {
+			t.AbstainHint("use .cat.rename_categories", "replace is not supported on dtype category")
+		}
+		return c
 	}
 	result := c
 	for i, v := range old {

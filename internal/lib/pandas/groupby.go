@@ -189,7 +189,11 @@ func (g *groupBy) divide(t *vm.Thread) *groups {
 		}
 		return key
 	})
-	return divide(t, rows, keys, g.names, g.dropna, g.sorted)
+	gs := divide(t, rows, keys, g.names, g.dropna, g.sorted)
+	if g.index.freq != nil && len(keys) == 1 && keys[0].Expr == g.index.Levels[0].Expr {
+		gs.index.freq = unknownFrequency
+	}
+	return gs
 }
 
 // result moves the keys to columns if the program asked for that.

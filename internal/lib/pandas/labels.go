@@ -151,6 +151,9 @@ func (l *Labels) find(t *vm.Thread, label vm.Value) int {
 		return i
 	}
 	i := findLabel(t, l.Values, label)
+	if i < 0 && len(l.Values) > 0 {
+		requireExactLabel(t, l.Values[0], label)
+	}
 	if i >= 0 && findLabel(t, l.Values[i+1:], label) >= 0 {
 		t.Abstain("several columns are labelled %s, which is not supported", vm.Repr(t, label))
 	}

@@ -2,6 +2,7 @@ package pandas
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ type pivoter struct {
 	how, fill vm.Value
 	// total is the label of the margins, or nil for none.
 	total vm.Value
+	// unobserved is observed=False.
+	unobserved bool
 }
 
 func (c call) pivoter(data *DataFrame) pivoter {
@@ -35,8 +38,46 @@ func (c call) pivoter(data *DataFrame) pivoter {
 }
 
 func pivotTable(c call, f *DataFrame) vm.Value {
-	t, p := c.t, c.pivoter(f)
-	p.rows, p.columns, p.values = c.labelList("index"), c.labelList("columns"), c.labelList("values")
+	t, p, names := c.t, c.pivoter(f), vm.NewDict(0)
+	f = onRows(f, f.Index).(*DataFrame)
+	p.rows, p.columns, p.values = c.pivotKeys(f, "index", names), c.pivotKeys(f, "columns", names), c.labelList("values")
+	result := p.pivoted(c, f)
+	if names.Len() == 0 {
+		return result
+	}
+	restore := func(labels []vm.Value) []vm.Value {
+		return mapped(labels, func(label vm.Value) vm.Value { return cmp.Or(names.Get(t, label), label) })
+	}
+	g, labels := result.(*DataFrame), *result.(*DataFrame).Labels
+	labels.Names, labels.index = restore(labels.Names), nil
+	return &DataFrame{g.Index.named(restore(g.Index.Names)), &labels, g.Columns}
+}
+
+// pivotKeys lists the keys of an axis. A Series becomes a column of f, under a label that names maps to its own.
+func (c call) pivotKeys(f *DataFrame, axis string, names *vm.Dict) []vm.Value {
+	keys := []vm.Value{c.arg(axis)}
+	if keys[0] == nil || keys[0].Type() != SeriesType {
+		if keys = c.labelList(axis); keys != nil && !isScalar(c.arg(axis)) && !isListOrTuple(c.arg(axis)) {
+			c.unsupported(axis)
+		}
+	}
+	return mapped(keys, func(key vm.Value) vm.Value {
+		s, ok := asSeries(c.t, key)
+		if !ok {
+			return key
+		}
+		label := vm.Str(fmt.Sprint("\x00key ", names.Len()))
+		if c.arg("values") == nil || c.flag("margins", false) {
+			c.unsupported(axis)
+		}
+		f.SetItem(c.t, label, s)
+		names.Set(c.t, label, s.Name)
+		return label
+	})
+}
+
+func (p pivoter) pivoted(c call, f *DataFrame) vm.Value {
+	t := c.t
 	keys := slices.Concat(p.rows, p.columns)
 	if f.Labels.requireFlat(t); len(keys) == 0 || !all(keys, isScalar) {
 		t.Abstain("pivot_table needs the labels of columns as its index or columns")
@@ -50,9 +91,7 @@ func pivotTable(c call, f *DataFrame) vm.Value {
 	if len(slices.Compact(slices.Sorted(slices.Values(named)))) < len(named) {
 		t.Abstain("pivot_table is not supported with a label that is named twice")
 	}
-	if !c.flag("observed", true) && !all(picked(f.Columns, named[len(p.values):]), func(c *Column) bool { return c.Dtype() == Str || isNumeric(c.Dtype()) }) {
-		c.unsupported("observed")
-	}
+	p.unobserved = !c.flag("observed", true)
 	if v := c.arg("values"); v != nil {
 		p.data, p.single = f.pick(t, named), isScalar(v)
 	} else {
@@ -70,7 +109,7 @@ func pivotTable(c call, f *DataFrame) vm.Value {
 }
 
 func (p pivoter) aggregated(data *DataFrame, keys []vm.Value) table {
-	g := vm.CallMethod(p.t, data, "groupby", vm.NewList(keys...))
+	g := vm.CallKeywords(p.t, vm.Attr(p.t, data, "groupby"), []vm.Value{vm.NewList(keys...)}, []vm.Keyword{{Name: "observed", Value: vm.Bool(!p.unobserved)}})
 	return vm.CallMethod(p.t, vm.GetItem(p.t, g, vm.NewList(p.values...)), "agg", p.how).(table)
 }
 

@@ -43,7 +43,7 @@ func combinations(t *vm.Thread, levels []*Index, names []vm.Value) *Index {
 		size := count(t, level.Rows)
 		stride := total / size
 		position := engine.Map(fmt.Sprint("digit ", stride, size), ix.Rows.Position(), func(i int64) int64 { return i / stride % size })
-		ix.Levels, total = append(ix.Levels, NewColumn(level.Levels[0].Dtype(), ix.Rows.Gather(level.Rows, level.Levels[0].Expr, position))), stride
+		ix.Levels, total = append(ix.Levels, NewColumn(level.Levels[0].Dtype(), ix.Rows.Gather(level.Rows, level.Levels[0].Expr, position)).asLevel(ix.Rows, nil)), stride
 	}
 	return ix
 }
@@ -74,11 +74,11 @@ func (g *groupBy) withZeroCounts(t *vm.Thread, counts *Series, values *Column) *
 	if g.every == nil && !isCategory(values.Dtype()) {
 		return counts
 	}
-	if g.every != nil && !slices.ContainsFunc(g.keys, func(key *Column) bool { return isCategory(key.Dtype()) }) {
-		t.Abstain("value_counts is not supported after resample")
+	if len(g.keys) > 1 || g.every != nil && !isCategory(g.keys[0].Dtype()) {
+		t.AbstainHint("use size()", "value_counts is not supported after resample, or on categories by several keys")
 	}
-	levels := mapped(g.keys, func(key *Column) *Index { return g.everyValue(t, key, true, g.every != nil) })
-	ix, exprs := scattered(t, counts, combinations(t, append(levels, g.everyValue(t, values, false, true)), counts.Index.Names))
+	levels := []*Index{g.everyValue(t, g.keys[0], true, g.every != nil), g.everyValue(t, values, false, true)}
+	ix, exprs := scattered(t, counts, combinations(t, levels, counts.Index.Names))
 	return newSeries(ix, ints(engine.Coalesce(exprs[0], intLiteral(t, 0))), counts.Name)
 }
 
@@ -106,6 +106,13 @@ func (g *groupBy) completed(c call, name string, method func(call, *groupBy) vm.
 	var every *Index
 	if g.every != nil {
 		every = g.every(t)
+	}
+	// These give the rows themselves, which categories without any do not change.
+	byRow := reserved(name, " transform head tail filter cumsum cumcount cummax cummin rank shift diff pct_change ") && every != nil && every.typedClass() != datetimeIndexType
+	if byRow {
+		plain := *g
+		plain.every = nil
+		return method(c, &plain)
 	}
 	if every == nil {
 		return method(c, g)

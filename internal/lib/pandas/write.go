@@ -77,7 +77,9 @@ func toCSV(c call, x table) vm.Value {
 		header, columns = slices.Concat(f.Index.Names, header), slices.Concat(f.Index.Levels, columns)
 	}
 	if len(f.Columns) == 0 || slices.ContainsFunc(columns, func(c *Column) bool { return c.Dtype() == numpy.Float32 }) ||
-		slices.ContainsFunc(f.Labels.Values, func(v vm.Value) bool { return v.Type() != vm.StrType && v.Type() != vm.IntType }) {
+		slices.ContainsFunc(f.Labels.Values, func(v vm.Value) bool {
+			return !slices.Contains([]*vm.Type{vm.StrType, vm.IntType, periodType, intervalType}, v.Type())
+		}) {
 		t.Abstain("to_csv is not supported on these columns")
 	}
 	columns = mapped(columns, func(c *Column) *Column { return c.forCSV(t, f) })

@@ -33,6 +33,8 @@ var partial = [...]struct {
 	length int
 }{{"%Y", 4}, {"%Y-%m", 7}, {"%Y%m%d", 8}}
 
+var monthsAlone = [...]string{"%B %Y", "%b %Y"}
+
 // recognised is a text that has a known spelling.
 type recognised struct {
 	fields
@@ -58,6 +60,12 @@ func recognise(text string, dayFirst bool) (r recognised, ok bool) {
 	for _, p := range partial {
 		r = recognised{fields: fields{month: 1, day: 1}, spelling: spelling{p.format, 'Y'}}
 		if rest, ok := r.match(p.format, text); ok && rest == "" && len(text) == p.length && !strings.Contains(text, " ") && !dayFirst {
+			return r, true
+		}
+	}
+	for _, format := range monthsAlone {
+		r = recognised{fields: fields{day: 1, finest: 'm'}, spelling: spelling{format: format}}
+		if rest, ok := r.match(format, text); ok && rest == "" {
 			return r, true
 		}
 	}
@@ -160,6 +168,8 @@ func Guess(text string, dayFirst bool) (format string, known bool) {
 	}
 	// pandas writes each field of the date as it understood it, and looks for that in the text.
 	switch {
+	case !strings.Contains(r.format, "%d") && r.order == 0:
+		return Mixed, true
 	case strings.HasSuffix(r.format, "%y"):
 		return Mixed, r.clock == "" || r.order != 0
 	case r.order == 0 && !strings.Contains(text, time.Month(r.month).String()[:3]):

@@ -10,7 +10,7 @@ from pandas.tseries.api import guess_datetime_format
 warnings.simplefilter("ignore")
 random.seed(1)
 DATES = """%Y-%m-%d|%Y-%-m-%-d|%Y/%m/%d|%Y.%m.%d|%m/%d/%Y|%-m/%-d/%Y|%d/%m/%Y|%d.%m.%Y|%d-%m-%Y|%-m/%-d/%y|%d/%m/%y|%d-%m-%y
-%B %-d, %Y|%b %d, %Y|%b %-d %Y|%-d %B %Y|%d %b %Y|%d-%b-%Y|%d-%b-%y|%d-%^b-%Y|%d-%^b-%y|%Y|%Y-%m|%Y%m%d""".replace("\n", "|").split("|")
+%B %-d, %Y|%b %d, %Y|%b %-d %Y|%-d %B %Y|%d %b %Y|%d-%b-%Y|%d-%b-%y|%d-%^b-%Y|%d-%^b-%y|%b %Y|%B %Y|%Y|%Y-%m|%Y%m%d""".replace("\n", "|").split("|")
 CLOCKS = "||| %H:%M:%S| %-H:%M|T%H:%M:%S| %H:%M:%S.%f|T%H:%M:%SZ| %H:%M:%S+02:00|T%H:%M:%S.%f123| %I:%M:%S %p| %-I:%M %p".split("|")
 
 
