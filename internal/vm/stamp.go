@@ -4,6 +4,8 @@ import (
 	"runtime"
 	"slices"
 	"weak"
+
+	"github.com/skilleffect/skilleffect/internal/job"
 )
 
 // Stamp keeps a mutable object exact while a view holds it. Unpacking makes copies,
@@ -17,6 +19,8 @@ type Stamp struct {
 	visit *visit
 	// element is one more than the object's place in its page, or 0 if it is part of an element.
 	element int32
+	// copied marks a copy of what a library stores, to which a change would be lost.
+	copied bool
 }
 
 type stamped interface{ stamp() *Stamp }
@@ -25,10 +29,13 @@ func (s *Stamp) stamp() *Stamp { return s }
 
 // Changing comes just before self, which embeds s, is changed. It may restart the program.
 func (s *Stamp) Changing(self Value) {
-	if s.visit != nil {
+	if s.visit != nil || s.copied {
 		s.allow(self)
 	}
 }
+
+// NewCopiedList is NewList for a list that is stored elsewhere. Changing it abstains.
+func NewCopiedList(items ...Value) *List { return &List{items: items, Stamp: Stamp{copied: true}} }
 
 // Adopt marks part, which is made on demand, as something that the object has always held.
 func (s *Stamp) Adopt(part Value) Value {
@@ -107,6 +114,11 @@ func (v *visit) alone() bool {
 }
 
 func (s *Stamp) allow(self Value) {
+	if s.copied {
+		panic(&Stop{Outcome: job.Abstained, Diagnostic: job.Diagnostic{
+			Code: job.CodeUnsupported, Cause: "changing a list that a column holds is not supported", Hint: "change a copy, made with list()",
+		}})
+	}
 	v := s.visit
 	if v.writable {
 		return

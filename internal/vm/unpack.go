@@ -19,7 +19,7 @@ func (o *openPage) unpack(i int) Value {
 	if o.source != nil {
 		v := o.source.At(i)
 		if d, ok := v.(*Dict); ok && d.record != nil {
-			d.Stamp = Stamp{o.visiting(), int32(i + 1)}
+			d.Stamp = Stamp{visit: o.visiting(), element: int32(i + 1)}
 		} else if object, ok := v.(stamped); ok {
 			(&Stamp{visit: o.visiting()}).Adopt(v)
 			object.stamp().element = int32(i + 1)

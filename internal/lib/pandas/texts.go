@@ -44,7 +44,7 @@ func decodeTexts(p []byte) vm.Value {
 	for text := range textsIn(p) {
 		items = append(items, vm.Str(text))
 	}
-	return vm.NewList(items...)
+	return vm.NewCopiedList(items...)
 }
 
 // textAt is an item of a stored list, which may count from the end.
