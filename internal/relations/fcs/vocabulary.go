@@ -27,6 +27,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 			{Name: "flowio", Members: []vm.Member{class(flowDataType), {
 				Name: "read_multiple_data_sets", Params: "filename_or_handle, " + switches, Returns: vm.ListType, Effect: vm.Reads, Call: readAll,
 			}}},
+			{Name: "numpy", Members: []vm.Member{{Name: "frombuffer", Params: "buffer, dtype", Returns: numpy.ArrayType, Call: fromBuffer}}},
 			{Name: "flowio.flowdata", Members: []vm.Member{class(flowDataType)}},
 			{Name: exceptions, Members: []vm.Member{class(flowIOException), class(parsingError), class(discrepancyError), class(multipleDataSetsError)}},
 		},
@@ -109,4 +110,12 @@ func readAll(t *vm.Thread, a vm.Args) vm.Value {
 			f.damaged(t, "$NEXTDATA points past its end")
 		}
 	}
+}
+
+func fromBuffer(t *vm.Thread, a vm.Args) vm.Value {
+	e, ok := a.At[0].(*events)
+	if d, _ := numpy.ParseDtype(a.At[1]); !ok || d != e.dtype || e.count == 0 {
+		t.Abstain("numpy.frombuffer is supported only on the events of an FCS file, with their own dtype")
+	}
+	return e.ToArray(t)
 }
