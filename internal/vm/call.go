@@ -48,6 +48,9 @@ type callSite struct {
 	// fitted is the last member whose parameters took plain as it is, and slots is how many it has.
 	fitted *Builtin
 	slots  int
+	// reuses says that it does not keep their slice, and room is one that no call is using.
+	reuses bool
+	room   []Value
 	// class is the last class called, and constructor its New.
 	class       *Type
 	constructor *Builtin
@@ -176,15 +179,30 @@ func (s *callSite) invoke(f *frame, member *Builtin, self Value) Value {
 		if result := member.Quick(t, self, only); result != nil {
 			return result
 		}
+		if member != s.fitted { // the argument has come through this call with another receiver
+			s.fit(member)
+		}
 	}
-	at := t.slots(s.slots)
+	at, reused := s.room, s.reuses
+	if s.room = nil; at == nil && reused {
+		at = make([]Value, s.slots)
+	} else if at == nil {
+		at = t.slots(s.slots)
+	}
 	for i, arg := range s.plain {
 		if at[i] = only; only == nil {
 			at[i] = arg(f)
 		}
 	}
 	t.pos = s.pos
-	return member.Call(t, Args{Self: self, At: at, callee: member})
+	result := member.Call(t, Args{Self: self, At: at, callee: member})
+	if reused && s.fitted == member {
+		for i := range s.plain {
+			at[i] = nil
+		}
+		s.room = at
+	}
+	return result
 }
 
 func (s *callSite) bindAndInvoke(f *frame, member *Builtin, self Value) Value {
@@ -199,8 +217,14 @@ func (s *callSite) fit(member *Builtin) bool {
 	if !s.isPlain || len(s.plain) > signature.Positional || slices.ContainsFunc(signature.Params[len(s.plain):], required) {
 		return false
 	}
-	s.fitted, s.slots = member, len(signature.Params)
+	s.fitted, s.slots, s.reuses, s.room = member, len(signature.Params), member.dropsArguments(), nil
 	return true
+}
+
+// dropsArguments reports whether a member is known neither to keep nor to change Args.At.
+func (b *Builtin) dropsArguments() bool {
+	return b.Class == StrType || b.Class == IntType || b.Class == FloatType || b.Module == "math" || b.Module == "json" && b.Name == "loads" ||
+		b.Module == "builtins" && hasWord("len abs round isinstance", b.Name)
 }
 
 // slots returns n empty values. They are cut from a larger allocation and never

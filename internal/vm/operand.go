@@ -32,25 +32,6 @@ func (o *operand) peek(f *frame) Value {
 	return *o.slot
 }
 
-func (c *compiler) binary(n *syntax.BinOp) expression {
-	t, pos, op, left, right := c.t, n.Pos, OpOf(n.Op), c.operand(n.Left), c.operand(n.Right)
-	return func(f *frame) Value {
-		x := left.peek(f)
-		if x == nil {
-			x = left.general(f)
-		}
-		y := right.peek(f)
-		if y == nil {
-			y = right.general(f)
-		}
-		t.pos = pos
-		if result := arithmetic(t, op, x, y); result != nil {
-			return result
-		}
-		return Binary(t, op, x, y)
-	}
-}
-
 // ordered compiles the truth of one comparison.
 func (c *compiler) ordered(n *syntax.Compare) condition {
 	t, pos, op, left, right := c.t, n.Pos, OpOf(n.Ops[0]), c.operand(n.Left), c.operand(n.Comparators[0])

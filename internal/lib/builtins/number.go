@@ -69,7 +69,7 @@ func newInt(t *vm.Thread, a vm.Args) vm.Value {
 	case large != nil:
 		return vm.NewBigInt(large)
 	}
-	return vm.Int(small)
+	return t.BoxInt(small)
 }
 
 func newFloat(t *vm.Thread, a vm.Args) vm.Value {
@@ -79,7 +79,7 @@ func newFloat(t *vm.Thread, a vm.Args) vm.Value {
 		if !ok {
 			t.Raise(vm.ValueError, "could not convert string to float: %s", vm.Repr(t, x))
 		}
-		return vm.Float(f)
+		return t.BoxFloat(f)
 	}
 	if f, ok := vm.AsFloat(t, x); ok {
 		return vm.Float(f)
