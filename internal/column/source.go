@@ -17,6 +17,12 @@ type Source interface {
 // Counted is a Source that knows how many rows it has without a scan.
 type Counted interface{ Count() int64 }
 
+// Scratch takes what a source cannot keep in memory. It is safe for concurrent use.
+type Scratch interface {
+	Spill(p []byte) (offset int64, err error)
+	Unspill(p []byte, offset int64) error
+}
+
 // ScanRequest asks for one pass over some columns.
 type ScanRequest struct {
 	// Columns are distinct and ascending, and may be none. Each batch has one vector for each.

@@ -11,20 +11,15 @@ import (
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
-// Scratch takes the decoded values of columns whose pages do not fit together.
-type Scratch interface {
-	Spill(p []byte) (offset int64, err error)
-	Unspill(p []byte, offset int64) error
-}
-
 // Table is some fields of a file, as a column.Source. None is of kind Other.
 // A null float is math.NaN(), whose bits are not those of any NaN that writers produce.
 type Table struct {
-	File    *File
-	Input   io.ReaderAt
-	Fields  []*Field
-	Window  mem.Bytes
-	Scratch Scratch
+	File   *File
+	Input  io.ReaderAt
+	Fields []*Field
+	Window mem.Bytes
+	// Scratch takes the decoded values of columns whose pages do not fit together.
+	Scratch column.Scratch
 	Account Account
 }
 

@@ -43,7 +43,7 @@ func (r *reader) stage(l *lane) {
 	l.released = true
 }
 
-func (s *staging) unstage(scratch Scratch, r *arena.Region, t column.Type, rows int) column.Vector {
+func (s *staging) unstage(scratch column.Scratch, r *arena.Region, t column.Type, rows int) column.Vector {
 	b := s.staged[0]
 	s.staged = s.staged[1:]
 	record := r.Bytes(int(b.size) + padding)

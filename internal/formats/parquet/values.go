@@ -104,12 +104,12 @@ func nanosOfInt96(p []byte) uint64 {
 }
 
 func (f *Field) widen(values []uint64) {
-	switch {
-	case f.physical == typeFloat:
+	switch f.physical {
+	case typeFloat:
 		for i, x := range values {
 			values[i] = math.Float64bits(float64(math.Float32frombits(uint32(x))))
 		}
-	case f.physical == typeInt32:
+	case typeInt32:
 		shift := uint(32)
 		if f.Kind == Int {
 			shift = uint(64 - f.Bits)

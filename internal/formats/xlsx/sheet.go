@@ -99,7 +99,19 @@ func (s *Sheet) Commented() (area Range, err error) {
 
 // Row returns the cells of a row, which last until any sheet of the store is next used.
 // They are nil if the file leaves the row out.
-func (s *Sheet) Row(number int) (row Row, err error) {
+func (s *Sheet) Row(number int) (Row, error) {
+	last := &s.book.store.last
+	if last.sheet == s && last.number == number {
+		return last.row, nil
+	}
+	row, err := s.search(number)
+	if last.sheet, last.number, last.row = s, number, row; err != nil {
+		last.sheet = nil
+	}
+	return row, err
+}
+
+func (s *Sheet) search(number int) (row Row, err error) {
 	defer arena.Recover(&err)
 	if s.finger >= len(s.blocks) || number < int(s.blocks[s.finger].first) || number > int(s.blocks[s.finger].last) {
 		if s.finger = s.Find(number); s.finger == len(s.blocks) {

@@ -198,6 +198,16 @@ func TestDamageIsNamed(t *testing.T) {
 	}
 }
 
+func TestABudgetEndsTheReading(t *testing.T) {
+	data, _ := long(t)
+	b, err := open(t, data, mem.KiB)
+	must(t, err)
+	b.store.Budget = 200_000
+	if _, err := b.Load(0, false, MaxRow); err == nil || !strings.Contains(err.Error(), "more XML than") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestSharedFormulasRetire(t *testing.T) {
 	var rows strings.Builder
 	for i := range 2000 {

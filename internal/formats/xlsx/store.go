@@ -6,14 +6,9 @@ import (
 	"sort"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
-
-// Scratch takes the blocks that do not stay in memory. Unspill is safe for concurrent use.
-type Scratch interface {
-	Spill(p []byte) (offset int64, err error)
-	Unspill(p []byte, offset int64) error
-}
 
 // Store holds what has been read of any number of workbooks, within one bound.
 type Store struct {
@@ -23,15 +18,23 @@ type Store struct {
 	// Window sets how much stays in memory.
 	Window mem.Bytes
 	// Without Scratch and NewOverflow, what does not fit is an error.
-	Scratch     Scratch
+	Scratch     column.Scratch
 	NewOverflow func() Overflow
 	// Reserve, if set, comes before the heap grows with a sheet's merged ranges or shared formulas. It may panic.
 	Reserve func(mem.Bytes)
+	// Budget, if it is not 0, is how much XML may still be inflated.
+	Budget int64
 
 	// rows and strings are what is left of the memory for each.
 	rows, strings []byte
 	// recent holds the spilled blocks that were read last, the latest first.
 	recent [4]loaded
+	// last is the row that was asked for last.
+	last struct {
+		sheet  *Sheet
+		number int
+		row    Row
+	}
 }
 
 type loaded struct {

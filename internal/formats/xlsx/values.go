@@ -77,10 +77,12 @@ const (
 // setSerial turns a count of days into a date, a time or a duration, rounded to milliseconds.
 func (p *parser) setSerial(c *Cell) {
 	serial := float64(c.Number)
-	if c.Kind == Float {
+	switch c.Kind {
+	case Float:
 		serial = c.Float()
-	} else if c.Kind == BigInt {
+	case BigInt:
 		serial = math.MaxInt64
+	default:
 	}
 	if p.book.Styles[c.Style].Elapsed {
 		setElapsed(c, serial)

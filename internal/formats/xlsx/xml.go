@@ -77,6 +77,12 @@ func (s *scanner) refill() bool {
 	kept := copy(s.memory, s.rest)
 	n, err := fill(s.in, s.memory[kept:])
 	s.rest, s.bytes, s.ended = s.memory[:kept+n], s.bytes+int64(n), err != nil
+	if budget := &s.store.Budget; *budget != 0 {
+		if *budget -= int64(n); *budget <= 0 {
+			*budget = -1
+			s.fail("there is more XML than a sample may hold")
+		}
+	}
 	if errors.Is(err, zip.ErrFormat) {
 		s.fail("the data inflates past its declared size")
 	} else if err != nil && !errors.Is(err, io.EOF) {

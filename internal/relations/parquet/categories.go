@@ -15,12 +15,14 @@ func (f *frame) categories(i int) *pandas.Column {
 	field, session := &f.Fields[i], f.t.Engine()
 	var names []column.Scalar
 	load := sync.OnceValues(func() (map[string]int64, error) {
-		entries, err := f.source.Dictionary(field, session.Arena())
+		entries, uniform, err := f.source.Dictionary(field, session.Arena())
+		if err == nil && !uniform && (field.Ordered || f.kept != f.Rows) {
+			// Arrow leaves out the categories of a row group that it skips.
+			err = f.Refusal(field, "ordered or filtered, with categories that differ between row groups")
+		}
 		codes := make(map[string]int64, len(entries))
-		for _, entry := range entries {
-			if _, seen := codes[entry]; !seen {
-				codes[entry], names = int64(len(names)), append(names, column.OfText(entry))
-			}
+		for code, entry := range entries {
+			codes[entry], names = int64(code), append(names, column.OfText(entry))
 		}
 		return codes, f.source.explain(err)
 	})

@@ -19,7 +19,8 @@ import (
 // column gives a field the dtype that pyarrow's to_pandas does.
 func (f *frame) column(i int) *pandas.Column {
 	field, e := &f.Fields[i], f.Columns[i]
-	if stored := f.described[field.Name].Numpy; isExtension(stored) {
+	if stored := f.described[field.Name].Numpy; isExtension(stored) || stored == "str" && field.Kind == parquet.Null ||
+		strings.Contains(stored, ",") && stored != "datetime64["+field.Unit+", UTC]" {
 		return f.refused(field, "of pandas' dtype "+stored)
 	}
 	switch field.Kind {

@@ -75,22 +75,9 @@ const (
 	sampleRows   = 12
 	sampleNames  = 2048
 	sampleWindow = 64 * mem.KiB
-	// sampleBytes bounds what is read for it, however far apart its rows lie.
-	sampleBytes = 4 << 20
+	// sampleBytes bounds the XML that is inflated for it, however far apart its rows lie.
+	sampleBytes = 16 << 20
 )
-
-// sampled is a file that ends once a budget has been read.
-type sampled struct {
-	io.ReaderAt
-	left int
-}
-
-func (s *sampled) ReadAt(p []byte, offset int64) (int, error) {
-	if s.left -= len(p); s.left < 0 {
-		return 0, io.ErrUnexpectedEOF
-	}
-	return s.ReaderAt.ReadAt(p, offset)
-}
 
 // Facts implements relations.Relation.
 func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, error) {
@@ -103,14 +90,14 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	store := &xlsx.Store{Context: context.Background(), Arena: arena.New(2 * xlsx.Bound(sampleWindow, 1)), Window: sampleWindow}
 	defer store.Arena.Close()
 	f := facts{Size: info.Size()}
-	file := &sampled{io.NewSectionReader(files.Input{Inputs: inputs, Path: claim.Path}, 0, f.Size), 4 * sampleBytes}
+	file := io.NewSectionReader(files.Input{Inputs: inputs, Path: claim.Path}, 0, f.Size)
 	book, err := xlsx.Open(store, file, f.Size)
 	if _, damaged := errors.AsType[*xlsx.Error](err); damaged || errors.Is(err, xlsx.ErrNotZip) {
 		return json.Marshal(f) // the VM reports it, if the program gets that far
 	} else if err != nil {
 		return nil, err
 	}
-	if f.Readable, f.Heap, file.left = true, book.Heap(), sampleBytes; claim.Call != loadWorkbook {
+	if f.Readable, f.Heap, store.Budget = true, book.Heap(), sampleBytes; claim.Call != loadWorkbook {
 		f.Names = sampleWords(book)
 	}
 	return json.Marshal(f)

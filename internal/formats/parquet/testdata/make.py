@@ -51,6 +51,9 @@ kinds = pa.table(
 )
 pq.write_table(kinds, "kinds.parquet")
 
+parts = pa.chunked_array([pa.array(words).dictionary_encode() for words in (["b", "c"], ["a", "b"])])
+pq.write_table(pa.table({"part": parts}), "parts.parquet", row_group_size=2)
+
 frame = pd.DataFrame({"city": ["Oslo", "Lima", None, "Oslo"], "year": [2020, 2021, 2022, 2023], "rain": [1.5, None, 0.25, 3.0]})
 frame.set_index(["city", "year"]).to_parquet("levels.parquet")
 frame.iloc[[3, 0, 1]].to_parquet("picked.parquet")
