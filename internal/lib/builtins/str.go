@@ -85,7 +85,7 @@ func listOf[T interface {
 	~string
 	vm.Value
 }](t *vm.Thread, parts iter.Seq[string]) *vm.List {
-	list := vm.NewList(make([]vm.Value, 0, 4)...)
+	list := vm.NewList(make([]vm.Value, 0, 8)...)
 	for part := range parts {
 		list.Append(t, T(part))
 	}
