@@ -230,6 +230,7 @@ func arrayFunctions() []vm.Member {
 			return calculate(t, vm.Mul, a.flatten(t).reshaped(t, []int64{a.Size(t), 1}), AsArray(t, args.At[1]).flatten(t))
 		}).function("outer", "a, b"),
 		routine(trace).function("trace", "a"),
+		triangle("triu", vm.Ge), triangle("tril", vm.Le),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.diagonal(t) }).function("diag", "v"),
 		{Name: "fill_diagonal", Params: "a, val", Call: func(t *vm.Thread, args vm.Args) vm.Value {
 			a, ok := args.At[0].(*Array)

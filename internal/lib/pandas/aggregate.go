@@ -235,6 +235,9 @@ func aggregateGroups(c call, g *groupBy) vm.Value {
 
 // aggregateEach applies one aggregator to every selected column.
 func (g *groupBy) aggregateEach(c call, a aggregator) table {
+	if x := g.severalQuantiles(c); x != nil {
+		return x
+	}
 	x := g.values(c.t)
 	if f, ok := x.(*DataFrame); ok {
 		x = c.numericOnly(f)

@@ -42,6 +42,7 @@ func aggregators() []aggregator {
 		{"var", "ddof=, *, numeric_only=", aggregation.spread},
 		{"std", "ddof=, *, numeric_only=", aggregation.spread},
 		{"sem", "ddof=, numeric_only=", aggregation.spread},
+		{"skew", "*, numeric_only=", aggregation.skew},
 		{"min", "numeric_only=", aggregation.pick},
 		{"max", "numeric_only=", aggregation.pick},
 		{"first", "numeric_only=", aggregation.pick},

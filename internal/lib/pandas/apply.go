@@ -109,9 +109,16 @@ func applyFrame(c call, f *DataFrame) vm.Value {
 	}
 	results := newBuilder(t)
 	defer results.values.Discard()
-	ix := f.Index
+	ix, wide := f.Index, new(expanded)
 	for v := range vm.Iterate(t, f.rowsAsSeries(t, func(row *Series) vm.Value { return function(row) })) {
-		results.add(v)
+		if wide.labels != nil || results.values.Len() == 0 && v.Type() == SeriesType {
+			wide.add(t, v)
+		} else {
+			results.add(v)
+		}
+	}
+	if wide.labels != nil {
+		return wide.frame(ix)
 	}
 	return newSeries(ix, results.inferred(ix.Rows), vm.None)
 }
@@ -166,11 +173,8 @@ func aggregateFrame(c call, f *DataFrame) vm.Value {
 		}
 		return aggregateSeries(t, s, how)
 	})
-	if first, ok := results[0].(*Series); ok && !all(results, func(v vm.Value) bool {
-		s, ok := v.(*Series)
-		return ok && sameIndex(t, first.Index, s.Index)
-	}) {
-		t.Abstain("agg is not supported with different lists of functions for different columns")
+	if all(results, func(v vm.Value) bool { return v.Type() == SeriesType }) {
+		return call{t: t}.concatColumns(mapped(results, func(v vm.Value) table { return v.(table) }), nil, false)
 	}
 	return gathered(t, f, results)
 }

@@ -133,6 +133,9 @@ func (f *DataFrame) SetItem(t *vm.Thread, key, value vm.Value) {
 		return
 	}
 	labels := vm.Collect(t, key)
+	if a, ok := value.(*numpy.Array); ok && a.Ndim() == 2 {
+		value = frameOfArray(t, a, f.Index, nil)
+	}
 	other, isFrame := value.(*DataFrame)
 	if isFrame && len(other.Columns) != len(labels) {
 		t.Raise(vm.ValueError, "Columns must be same length as key")

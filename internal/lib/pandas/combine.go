@@ -108,6 +108,66 @@ func frameOfArray(t *vm.Thread, a *numpy.Array, ix *Index, labels *Labels) *Data
 	return f
 }
 
+// frameOfSeries makes one row of each Series. They have the same labels and dtype, and without an index, names.
+func frameOfSeries(t *vm.Thread, rows []vm.Value, ix *Index) *DataFrame {
+	series := mapped(rows, func(v vm.Value) *Series {
+		s, ok := asSeries(t, v)
+		if !ok {
+			t.Abstain("the rows of a new frame cannot mix Series with a %s", v.Type())
+		}
+		return s
+	})
+	first := series[0]
+	if !all(series, func(s *Series) bool {
+		return s.Values.Dtype() == first.Values.Dtype() && sameIndex(t, first.Index, s.Index) && vm.Equal(t, vm.Tuple(first.Index.Names), vm.Tuple(s.Index.Names)) &&
+			isScalar(s.Name) && (s.Name == vm.None) == (first.Name == vm.None)
+	}) || !isPlainNumber(first.Values.Dtype()) && first.Values.Dtype() != numpy.Object || ix != nil && ix.Len(t) != len(rows) {
+		t.AbstainHint("use pd.concat(..., axis=1).T", "a frame can be made from Series with the same labels and dtype")
+	}
+	f := frameOfRows(t, vm.NewList(mapped(series, func(s *Series) vm.Value { return listOf(t, s) })...), labelsOf(t, first.Index))
+	if ix == nil && first.Name != vm.None {
+		ix = asIndex(t, vm.NewList(mapped(series, func(s *Series) vm.Value { return s.Name })...)).perhapsRange()
+	}
+	if ix != nil {
+		f.Index = ix.moved(f.Index.Rows)
+	}
+	return f
+}
+
+// expanded is what apply gives when a function makes a Series of each row. They must all have the labels of the first.
+type expanded struct {
+	labels  *Labels
+	dtype   Dtype
+	columns []*builder
+}
+
+func (x *expanded) add(t *vm.Thread, v vm.Value) {
+	s, ok := asSeries(t, v)
+	if ok && x.labels == nil {
+		x.labels, x.dtype = labelsOf(t, s.Index), s.Values.Dtype()
+		x.columns = mapped(x.labels.Values, func(vm.Value) *builder { return newBuilder(t) })
+	}
+	if !ok || len(x.columns) == 0 || !vm.Equal(t, vm.Tuple(vm.Collect(t, s.Index)), vm.Tuple(x.labels.Values)) {
+		t.Abstain("the function must give a Series with the same labels for every row")
+	}
+	if d := s.Values.Dtype(); d != x.dtype && (!isPlainNumber(d) || !isPlainNumber(x.dtype)) && d != numpy.Object && x.dtype != numpy.Object || numpyDtype(d) == 0 && d != Str {
+		t.Abstain("the function gives Series of dtypes %s and %s, which is not supported", x.dtype, d)
+	}
+	x.dtype = commonDtype(x.dtype, s.Values.Dtype())
+	for i, value := range vm.Collect(t, s) {
+		x.columns[i].add(value)
+	}
+}
+
+func (x *expanded) frame(ix *Index) *DataFrame {
+	return &DataFrame{ix, x.labels, mapped(x.columns, func(b *builder) *Column {
+		if x.dtype == numpy.Object {
+			return b.inferred(ix.Rows)
+		}
+		return fromObjects(b.objects(ix.Rows), x.dtype)
+	})}
+}
+
 func frameFromDict(c call, _ vm.Value) vm.Value {
 	t := c.t
 	d, ok := dictOf(c.raw("data"))

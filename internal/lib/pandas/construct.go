@@ -1,6 +1,9 @@
 package pandas
 
 import (
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -248,6 +251,14 @@ func newFrameFrom(c call, _ vm.Value) vm.Value {
 		return frameOfArray(t, data.(*numpy.Array), ix, labels)
 	case data == vm.None && ix == nil:
 		return frameOfRows(t, vm.NewList(), labels)
+	case isScalar(data) && ix != nil && labels != nil:
+		c := NewColumn(numpy.Object, literal(t, column.Null(column.String)))
+		if data != vm.None {
+			c = filled(t, data)
+		}
+		return &DataFrame{ix, labels, slices.Repeat([]*Column{c}, len(labels.Values))}
+	case isListOrTuple(data) && vm.Len(t, data) > 0 && labels == nil && vm.GetItem(t, data, vm.Int(0)).Type() == SeriesType:
+		return frameOfSeries(t, vm.Collect(t, data), ix)
 	case isListOrTuple(data) || isIterator || data.Type() == vm.DictItemsType:
 		f := frameOfRows(t, vm.ListOf(t, data), labels)
 		if ix != nil {

@@ -145,6 +145,12 @@ func dtypeFamily(t *vm.Thread, v vm.Value) func(Dtype) bool {
 	return func(d Dtype) bool { return d == wanted }
 }
 
+// distinctFamilies reports whether include and exclude are known not to name the same thing, for which pandas raises.
+func distinctFamilies(c call) bool {
+	broad := func(v vm.Value) bool { return v == vm.Str("number") || v == numpy.NumberType }
+	return all(listed(c.t, c.arg("include")), broad) && !isTuple(c.arg("exclude")) && !slices.ContainsFunc(listed(c.t, c.arg("exclude")), broad)
+}
+
 func selectDtypes(c call, f *DataFrame) *DataFrame {
 	matcher := func(name string) func(Dtype) bool {
 		v := c.arg(name)
@@ -162,7 +168,7 @@ func selectDtypes(c call, f *DataFrame) *DataFrame {
 			return slices.ContainsFunc(tests, func(test func(Dtype) bool) bool { return test(d) })
 		}
 	}
-	if (c.arg("include") == nil) == (c.arg("exclude") == nil) {
+	if c.arg("include") == nil && c.arg("exclude") == nil || c.arg("include") != nil && c.arg("exclude") != nil && !distinctFamilies(c) {
 		c.t.Abstain("selecting dtypes needs either include or exclude")
 	}
 	included, excluded := matcher("include"), matcher("exclude")

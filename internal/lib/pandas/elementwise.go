@@ -65,6 +65,9 @@ func fillna(c call, x table) vm.Value {
 // where keeps the values of x where condition equals keep, and takes other elsewhere.
 func where(t *vm.Thread, x table, condition, other vm.Value, keep bool) table {
 	ix, columns := x.index(), slices.Clone(x.columns())
+	if a, ok := condition.(*numpy.Array); ok && isFrame(x) && a.Ndim() == 2 {
+		condition = frameOfArray(t, a, ix, toFrame(x).Labels)
+	}
 	conditions, isFrame := condition.(*DataFrame)
 	if f, ok := x.(*DataFrame); ok != isFrame || ok && !isScalar(other) {
 		t.Abstain("where and mask on a DataFrame need a DataFrame of bools and one value")
@@ -93,9 +96,17 @@ func where(t *vm.Thread, x table, condition, other vm.Value, keep bool) table {
 }
 
 func clip(c call, x table) vm.Value {
-	t, rows := c.t, x.index().Rows
+	return c.finishSelf(x, x.with(x.index(), mapped(seriesIn(x), func(s *Series) *Column { return c.clipped(x, s) })))
+}
+
+// clipped bounds one column of x. With axis=1, a Series gives each column its own bound.
+func (c call) clipped(x table, s *Series) *Column {
+	t, rows, values, own := c.t, s.rows(), s.Values, 0
 	bounds := mapped([]string{"lower", "upper"}, func(name string) vm.Value {
 		v := c.or(name, vm.None)
+		if each, ok := v.(*Series); ok && isFrame(x) && c.axis(0) == 1 && each.Contains(t, s.Name) {
+			v, own = each.GetItem(t, s.Name), own+1
+		}
 		if isMissing(v) {
 			return nil
 		} else if !isNumber(dtypeOf(v)) {
@@ -104,19 +115,20 @@ func clip(c call, x table) vm.Value {
 		return v
 	})
 	if bounds[0] != nil && bounds[1] != nil && vm.Less(t, bounds[1], bounds[0]) {
+		if own > 0 {
+			c.unsupported("upper")
+		}
 		slices.Reverse(bounds)
 	}
-	return c.finishSelf(x, mapColumns(x, func(values *Column) *Column {
-		if !isNumber(values.Dtype()) {
-			t.Abstain("clip is not supported on dtype %s", values.Dtype())
+	if !isNumber(values.Dtype()) || own > 0 && values.Dtype() != numpy.Float64 {
+		t.AbstainHint("convert with .astype(float) first", "this clip is not supported on dtype %s", values.Dtype())
+	}
+	for i, beyond := range []vm.Op{vm.Lt, vm.Gt} {
+		if bound := (operand{value: bounds[i]}); bound.value != nil {
+			values = blended(t, rows, values, combine(t, rows, beyond, operand{column: values}, bound).Expr, bound)
 		}
-		for i, beyond := range []vm.Op{vm.Lt, vm.Gt} {
-			if bound := (operand{value: bounds[i]}); bound.value != nil {
-				values = blended(t, rows, values, combine(t, rows, beyond, operand{column: values}, bound).Expr, bound)
-			}
-		}
-		return values
-	}))
+	}
+	return values
 }
 
 // Round implements vm.Rounder.
@@ -241,7 +253,7 @@ func (m *members) elementwise() {
 			return c.finishSelf(x, where(c.t, x, called(c.t, c.raw("cond"), x), called(c.t, c.or("other", nan), x), name == "where"))
 		})
 	}
-	m.transform("clip", "lower=, upper=, *, inplace=", clip)
+	m.transform("clip", "lower=, upper=, *, axis=, inplace=", clip)
 	m.transform("round", "decimals=", func(c call, x table) vm.Value { return round(c.t, x, c.or("decimals", vm.Int(0))) })
 	m.transform("isin", "values", func(c call, x table) vm.Value {
 		values := c.or("values", nil)

@@ -131,6 +131,7 @@ func (m *members) groupwise() {
 	add(&m.seriesGroupBy, "nlargest", "n=", SeriesType, func(c call, g *groupBy) vm.Value { return extremesOfGroups(c, g, true) })
 	add(&m.seriesGroupBy, "nsmallest", "n=", SeriesType, func(c call, g *groupBy) vm.Value { return extremesOfGroups(c, g, false) })
 	add(&m.frameGroupBy, "describe", "percentiles=", DataFrameType, describeFrameGroups)
+	add(&m.frameGroupBy, "corr", "*, numeric_only=", DataFrameType, correlateInGroups)
 	m.onGroupBy("cumcount", "ascending=", func(c call, g *groupBy) vm.Value {
 		return newSeries(g.index, g.ordinals(c.t, c.flag("ascending", true)), vm.None)
 	})

@@ -87,14 +87,20 @@ func (l *Labels) dtypes() []Dtype {
 func (c call) sortIndex(x table) vm.Value {
 	if f, ok := x.(*DataFrame); ok && c.axis(0) == 1 {
 		labels := f.Labels.Index(c.t)
-		if c.flag("inplace", false) || c.flag("ignore_index", false) {
+		if c.flag("inplace", false) || c.flag("ignore_index", false) || c.arg("level") != nil {
 			c.unsupported("axis")
 		}
 		sorted := c.sorted(newSeries(labels, ints(labels.Rows.Position()), vm.None), labels.Levels)
 		return f.pick(c.t, resolvePositions(c.t, sorted, len(f.Columns)))
 	}
 	c.axis(0)
-	result := c.sorted(x, x.index().Levels)
+	ix := x.index()
+	first := c.levels(ix)
+	if c.arg("level") != nil && (!ix.multi() || !c.flag("ascending", true) || slices.ContainsFunc(ix.Levels, func(level *Column) bool { return anyTrue(c.t, ix.Rows, level.missing()) })) {
+		c.unsupported("level")
+	}
+	rest := slices.DeleteFunc(everyLevel(ix), func(i int) bool { return slices.Contains(first, i) })
+	result := c.sorted(x, picked(ix.Levels, append(first, rest...)))
 	if sorted, ok := result.(table); ok {
 		x = sorted
 	}
@@ -102,4 +108,39 @@ func (c call) sortIndex(x table) vm.Value {
 		x.become(onRows(x, x.index().withSortedCodes()))
 	}
 	return result
+}
+
+// acrossLevel gives each row of a MultiIndex the values that a flat operand has for one of its
+// levels: the one that was asked for, or else that of the same name. It is nil for other operands.
+func acrossLevel(t *vm.Thread, ix *Index, flat table, level vm.Value) []*Column {
+	from := flat.index()
+	if level == nil && from.Names[0] != vm.None && findLabel(t, ix.Names, from.Names[0]) >= 0 {
+		level = from.Names[0]
+	}
+	if !ix.multi() || from.multi() || level == nil {
+		return nil
+	}
+	to := ix.withLevels([]int{ix.levelNumber(t, level)})
+	columns, found := lookUp(t, flat.columns(), from, to)
+	if found != nil || anyTrue(t, ix.Rows, to.Levels[0].missing()) {
+		t.Abstain("aligning on a level is supported when the other operand has all its labels")
+	}
+	return columns
+}
+
+// withUnknownCodes is ix after pandas has renumbered its levels.
+func (ix *Index) withUnknownCodes() *Index {
+	c := ix.clone()
+	c.Levels = mapped(ix.Levels, (*Column).plain)
+	return c
+}
+
+// afterJoining is ix once a level was joined with other labels. The order of its
+// codes is only known if it is the first, and both sorting and appearance give that order.
+func (ix *Index) afterJoining(t *vm.Thread, level vm.Value) *Index {
+	i := ix.levelNumber(t, level)
+	if c := ix.Levels[i]; c.origin != nil && c.origin.seen == nil && i == 0 && monotonic(t, ix.Rows, c, false) {
+		return ix
+	}
+	return ix.withUnknownCodes()
 }

@@ -1,6 +1,8 @@
 package pandas
 
 import (
+	"cmp"
+
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
@@ -178,8 +180,8 @@ type operation struct {
 	// named comparisons align their operands, where the operators raise.
 	named bool
 	// alongRows matches a Series with a frame's rows rather than its columns.
-	alongRows bool
-	fill      vm.Value
+	alongRows   bool
+	fill, level vm.Value
 }
 
 func (o operation) onColumns(t *vm.Thread, rows *engine.Rows, c *Column, other operand) *Column {
@@ -206,6 +208,12 @@ func (o operation) align(t *vm.Thread, a, b table) (ix *Index, left, right []*Co
 		}
 		t.Raise(vm.ValueError, "Can only compare identically-labeled Series objects")
 	}
+	if right = acrossLevel(t, a.index(), b, o.level); right != nil {
+		return a.index().afterJoining(t, cmp.Or(o.level, b.index().Names[0])), a.columns(), right
+	}
+	if o.level != nil {
+		t.Abstain("level is supported between a MultiIndex and a flat index")
+	}
 	return aligned(t, a, b)
 }
 
@@ -229,6 +237,9 @@ func (o operation) onFrame(t *vm.Thread, f *DataFrame, other vm.Value) vm.Value 
 	switch x, isTable := loaded(t, other).(table); {
 	case isScalar(other):
 		right = func(int) operand { return operand{value: other} }
+	case isListOrTuple(other) && !o.alongRows && vm.Len(t, other) == len(left) && !isComparison(o.op):
+		values := vm.Collect(t, sequence(t, other))
+		right = func(i int) operand { return operand{value: values[i]} }
 	case !isTable:
 		t.Abstain("%s is not supported between a DataFrame and a %s", o.op, other.Type())
 	case x.Type() == DataFrameType || o.alongRows:
@@ -239,6 +250,9 @@ func (o operation) onFrame(t *vm.Thread, f *DataFrame, other vm.Value) vm.Value 
 		ix, left, columns = o.align(t, f, x)
 		right = func(i int) operand { return operand{column: columns[min(i, len(columns)-1)]} }
 	default:
+		if o.level != nil {
+			t.Abstain("level is supported with axis=0")
+		}
 		requireSameLabels(t, f.Labels, labelsOf(t, x.index()))
 		values := vm.Collect(t, x)
 		right = func(i int) operand { return operand{value: values[i]} }
@@ -343,14 +357,14 @@ func (m *members) operators() {
 	} {
 		for i, names := range []string{o.names, o.reflected} {
 			run := func(c call, x table) vm.Value {
-				return operation{o.op, i == 1, true, c.axis(1) == 0, c.arg("fill_value")}.on(c.t, x, c.raw("other"))
+				return operation{o.op, i == 1, true, c.axis(1) == 0, c.arg("fill_value"), c.arg("level")}.on(c.t, x, c.raw("other"))
 			}
 			if isComparison(o.op) {
 				add(&m.series, names, "other", SeriesType, run)
 				add(&m.frame, names, "other, axis=", DataFrameType, run)
 			} else {
-				add(&m.series, names, "other, *, fill_value=, axis=", SeriesType, run)
-				add(&m.frame, names, "other, axis=, *, fill_value=", DataFrameType, run)
+				add(&m.series, names, "other, *, level=, fill_value=, axis=", SeriesType, run)
+				add(&m.frame, names, "other, axis=, *, level=, fill_value=", DataFrameType, run)
 			}
 		}
 	}

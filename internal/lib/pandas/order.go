@@ -169,7 +169,7 @@ func (m *members) order() {
 		}
 		return c.sorted(f, mapped(listed(c.t, by), func(label vm.Value) *Column { return f.columnOrLevel(c.t, label) }))
 	})
-	m.transform("sort_index", "*, axis=, "+options, func(c call, x table) vm.Value { return c.sortIndex(x) })
+	m.transform("sort_index", "*, axis=, level=, "+options, func(c call, x table) vm.Value { return c.sortIndex(x) })
 	for _, name := range []string{"nlargest", "nsmallest"} {
 		run := func(c call, x table) vm.Value { return extremes(c, x, name) }
 		add(&m.series, name, "n=, keep=", SeriesType, run)

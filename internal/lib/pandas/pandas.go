@@ -41,6 +41,7 @@ func Vocabulary() vm.Vocabulary {
 		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing, m.running,
 		m.times, m.categories, m.stringMethods, m.numbers,
 		m.merging, m.pivoting, m.partitions, m.ranking, m.groupwise, m.windows, m.queries, m.information, m.relabelling, m.combining,
+		m.decays, m.options,
 	} {
 		topic()
 	}
@@ -64,7 +65,6 @@ func Vocabulary() vm.Vocabulary {
 			{Type: stringDtypeType, Members: []vm.Member{{Name: "name", Value: vm.Str("str")}, {Name: "kind", Value: vm.Str("O")}}},
 			{Type: seriesGroupByType, Members: m.seriesGroupBy},
 			{Type: frameGroupByType, Members: m.frameGroupBy, Dynamic: true},
-			{Type: windowType, Members: windowMembers()},
 			{Type: namedRowType, Members: named, Dynamic: true},
 		}...),
 	}

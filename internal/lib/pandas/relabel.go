@@ -138,6 +138,18 @@ func (m *members) relabelling() {
 	})
 	m.transform("add_prefix", "prefix", func(c call, x table) vm.Value { return affix(c, x, c.text("prefix", ""), "") })
 	m.transform("add_suffix", "suffix", func(c call, x table) vm.Value { return affix(c, x, "", c.text("suffix", "")) })
+	m.onIndex("sort_values", "*, ascending=", IndexType, func(c call, ix *Index) vm.Value {
+		if ix.span != nil || ix.freq != nil {
+			c.t.AbstainHint("use sorted()", "sorting this index is not supported")
+		}
+		return c.sorted(newSeries(ix, ix.level(c.t), vm.None), ix.Levels).(*Series).Index
+	})
+	m.function("unique", "values", nil, func(c call) vm.Value {
+		if c.raw("values").Type() != SeriesType {
+			c.unsupported("values")
+		}
+		return vm.CallMethod(c.t, c.raw("values"), "unique")
+	})
 	m.onIndex("nlevels", property, vm.IntType, func(_ call, ix *Index) vm.Value { return vm.Int(len(ix.Levels)) })
 	m.onIndex("to_series", "", SeriesType, func(c call, ix *Index) vm.Value { return newSeries(ix.clone(), ix.level(c.t), ix.Names[0]) })
 	m.onIndex("map", "mapper", IndexType, func(c call, ix *Index) vm.Value {

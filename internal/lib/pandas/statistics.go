@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
@@ -124,8 +125,9 @@ func (c call) percentiles() (qs, names []vm.Value) {
 	slices.SortFunc(qs, func(a, b vm.Value) int { return int(math.Copysign(1, float64(a.(vm.Float)-b.(vm.Float)))) })
 	for _, q := range qs {
 		percent := 100 * float64(q.(vm.Float))
-		name := vm.Str(fmt.Sprintf("%.0f%%", percent))
-		if !several || math.Abs(percent-math.Round(percent)) > 1e-9 || findLabel(c.t, names, name) >= 0 {
+		// pandas shows one decimal at least, and more only to tell close ones apart.
+		name := vm.Str(strings.TrimSuffix(fmt.Sprintf("%.1f", percent), ".0") + "%")
+		if !several || math.Abs(10*percent-math.Round(10*percent)) > 1e-9 || findLabel(c.t, names, name) >= 0 {
 			c.unsupported("percentiles")
 		}
 		names = append(names, name)

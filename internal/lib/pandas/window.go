@@ -101,6 +101,15 @@ func (w *window) slide(out *engine.Builder, fresh func() statistic) runner {
 	}}
 }
 
+// windowed is a column as a window sees it: floats, of which infinite ones are missing.
+func windowed(t *vm.Thread, c *Column) *engine.Expr {
+	if d := c.Dtype(); !isNumeric(d) {
+		t.AbstainHint("select the numeric columns first", "a window is not supported on dtype %s", d)
+	}
+	e := c.asFloats(t)
+	return engine.IfElse(infinite(e), nullLike(t, e), e)
+}
+
 func (w *window) compute(t *vm.Thread, name string, ddof int) vm.Value {
 	x, p := w.of, undivided(w.of.index().Rows)
 	ix := x.index()
@@ -113,12 +122,9 @@ func (w *window) compute(t *vm.Thread, name string, ddof int) vm.Value {
 	}
 	t.Reserve(mem.Bytes(w.size) * 48)
 	return x.with(ix, mapped(x.columns(), func(c *Column) *Column {
-		if d := c.Dtype(); !isNumeric(d) {
-			t.AbstainHint("select the numeric columns first", "a window is not supported on dtype %s", d)
-		}
-		e := c.asFloats(t)
-		if name != "count" {
-			e = engine.IfElse(infinite(e), nullLike(t, e), e)
+		e := windowed(t, c)
+		if name == "count" {
+			e = c.asFloats(t)
 		}
 		return floats(p.run(fmt.Sprint(name, w.size, w.ahead, w.least, ddof), column.Float64, e, func(out *engine.Builder) runner {
 			return w.slide(out, func() statistic { return newStatistic(name, ddof, w.size == 0) })
@@ -126,7 +132,8 @@ func (w *window) compute(t *vm.Thread, name string, ddof int) vm.Value {
 	}))
 }
 
-func windowMembers() (list []vm.Member) {
+func (m *members) windows() {
+	var list []vm.Member
 	for _, name := range []string{"sum", "mean", "median", "min", "max", "count", "var", "std"} {
 		params := ""
 		if name == "var" || name == "std" {
@@ -134,10 +141,7 @@ func windowMembers() (list []vm.Member) {
 		}
 		add(&list, name, params, nil, func(c call, w *window) vm.Value { return w.compute(c.t, name, c.integer("ddof", 1)) })
 	}
-	return list
-}
-
-func (m *members) windows() {
+	m.classes = append(m.classes, vm.Class{Type: windowType, Members: list})
 	for _, kind := range [][2]string{{"rolling", "window, min_periods=, center="}, {"expanding", "min_periods="}} {
 		m.onBoth(kind[0], kind[1], windowType, func(c call, x table) vm.Value { return c.window(x, nil) })
 		m.onGroupBy(kind[0], kind[1], func(c call, g *groupBy) vm.Value { return c.window(g.values(c.t), g) })
