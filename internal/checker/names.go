@@ -221,7 +221,10 @@ func (a *analysis) settleDoubts() {
 	}
 	for _, d := range a.doubts {
 		positional := strings.Trim(d.name, "_0123456789") == "" // as itertuples names a column
-		if !a.defined[d.name] && !positional && (!excused || d.on != nil) {
+		// merge, melt and value_counts make up these labels.
+		derived := a.defined[strings.TrimSuffix(d.name, "_x")] || a.defined[strings.TrimSuffix(d.name, "_y")] ||
+			d.name == "variable" || d.name == "value" || d.name == "proportion"
+		if !a.defined[d.name] && !derived && !positional && (!excused || d.on != nil) {
 			a.refuseAttribute(d)
 		}
 	}

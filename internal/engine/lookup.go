@@ -8,15 +8,16 @@ import (
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
-// A lookup holds its side in memory during a pass if that is small, and otherwise sorts both sides.
+// A lookup holds its side in memory during a pass if that is small. Otherwise it
+// takes a pass for each piece of that side or, with too many pieces, sorts both sides.
 func (s *Session) lookupBudget() int64 { return int64(s.config.State / 8) }
 
 func (sp *spool) bytes() int64 { return sp.rows*int64(sp.typ.Width()+1) + sp.text }
 
-func (p *pipeline) load(values *spool) column.Vector {
+func (p *pipeline) load(values *spool, start int64, rows int) column.Vector {
 	region := p.session.arena.Region()
 	p.releases = append(p.releases, region.Release)
-	return values.read(region, 0, int(values.rows))
+	return values.read(region, start, rows)
 }
 
 func (r *Rows) prepared(typ column.Type, arg *Expr, prepare func(*pipeline) Eval) *Expr {
@@ -34,25 +35,31 @@ func (r *Rows) Gather(from *Rows, e, position *Expr) *Expr {
 			return nil, err
 		}
 		values := from.kept[e]
-		if values.bytes() > r.session.lookupBudget() {
-			return r.gatherBySorting(values, position), nil
-		}
-		return r.prepared(e.Type(), position, func(p *pipeline) Eval {
-			loaded := p.load(values)
+		gatherer := func(p *pipeline, start int64, rows int) Eval {
+			loaded := p.load(values, start, rows)
 			return func(region *arena.Region, args []column.Vector) column.Vector {
-				return gatherOrMissing(region, &loaded, &args[0])
+				return gatherOrMissing(region, &loaded, &args[0], start)
 			}
-		}), nil
+		}
+		if values.bytes() <= r.session.lookupBudget() {
+			return r.prepared(e.Type(), position, func(p *pipeline) Eval { return gatherer(p, 0, int(values.rows)) }), nil
+		}
+		cuts, err := from.pieces(e, e.Type().Width()+2)
+		if cuts == nil {
+			return r.gatherBySorting(values, position), err
+		}
+		return r.byPieces(position, e.Type(), cuts, gatherer), err
 	})
 }
 
-func gatherOrMissing(r *arena.Region, values, positions *column.Vector) column.Vector {
+func gatherOrMissing(r *arena.Region, values, positions *column.Vector, start int64) column.Vector {
 	n := uint64(values.Len())
 	if n == 0 {
 		return column.Null(values.Type).Repeat(r, positions.Len())
 	}
 	indexes, absent := arena.Make[int32](r, len(positions.Ints)), arena.Make[bool](r, len(positions.Ints))
 	for i, position := range positions.Ints {
+		position -= start
 		if absent[i] = uint64(position) >= n; absent[i] {
 			position = 0
 		}
@@ -69,6 +76,11 @@ func gatherOrMissing(r *arena.Region, values, positions *column.Vector) column.V
 func (r *Rows) inOrderOf(key *Expr, typ column.Type, visit func(sorted *Rows, out *Builder) error) *Expr {
 	name := string(identify("reordered").number(r.session.nextID()))
 	return r.Deferred(name, typ, func(out *Builder) error {
+		if ascends, err := r.ascends(key); err != nil {
+			return err
+		} else if ascends {
+			return visit(r, out)
+		}
 		sorted := r.Sort(SortKey{Expr: key})
 		if err := sorted.Keep(key, r.Position()); err != nil {
 			return err
@@ -76,6 +88,24 @@ func (r *Rows) inOrderOf(key *Expr, typ column.Type, visit func(sorted *Rows, ou
 		result := sorted.Deferred(name, typ, func(b *Builder) error { return visit(sorted, b) })
 		return sorted.Sort(SortKey{Expr: r.Position()}).copyTo(out, result)
 	})
+}
+
+// ascends reports whether r is already in the order of key, as files often are by an id. It stops at the first row that is not.
+func (r *Rows) ascends(key *Expr) (bool, error) {
+	var last []byte
+	ascends := true
+	err := r.Scan([]*Expr{encodeKeys(ascending(key))}, func(batch *column.Batch) error {
+		for row := range batch.Len {
+			current := batch.Columns[0].Text(row)
+			if bytes.Compare(last, current) > 0 {
+				ascends = false
+				return ErrStop
+			}
+			last = append(last[:0], current...)
+		}
+		return nil
+	})
+	return ascends, err
 }
 
 func (r *Rows) copyTo(out *Builder, e *Expr) error {
@@ -134,24 +164,32 @@ func (r *Rows) Find(g *Grouping, keys ...*Expr) *Expr {
 			return nil, err
 		}
 		known := g.rows.kept[groupKey]
-		if budget := r.session.lookupBudget(); known.rows > budget || int64(tableBytes(int(known.rows), 0))+known.bytes()+known.text > budget {
-			return r.findBySorting(g, keys), nil
+		finder := func(p *pipeline, start int64, rows int) Eval { return p.finder(known, start, rows) }
+		if budget := r.session.lookupBudget(); known.rows <= budget && int64(tableBytes(int(known.rows), 0))+known.bytes()+known.text <= budget {
+			return r.prepared(column.Int64, hashKey(keys), func(p *pipeline) Eval { return finder(p, 0, int(known.rows)) }), nil
 		}
-		return r.prepared(column.Int64, hashKey(keys), func(p *pipeline) Eval { return p.finder(known) }), nil
+		cuts, err := g.rows.pieces(groupKey, finderRowBytes)
+		if cuts == nil {
+			return r.findBySorting(g, keys), err
+		}
+		return r.byPieces(hashKey(keys), column.Int64, cuts, finder), err
 	})
 }
 
+// finderRowBytes is what a finder takes for each key: its entry and slots, and while it is built, the key, its packed form and its offset.
+const finderRowBytes = tableEntrySize + 16 + 10 + 16 + 4
+
 // finder returns a kernel that looks up keys among the known ones, which are distinct.
-func (p *pipeline) finder(known *spool) Eval {
-	t := newHashTable(p.session.arena, int(known.rows), 0, math.MaxInt)
+func (p *pipeline) finder(known *spool, start int64, rows int) Eval {
+	t := newHashTable(p.session.arena, rows, 0, math.MaxInt)
 	p.releases = append(p.releases, t.release)
 	region := p.session.arena.Region()
 	defer region.Release()
-	keys := known.read(region, 0, int(known.rows))
+	keys := known.read(region, start, rows)
 	packed := pack(region, &keys)
 	t.find(arena.Make[uint32](region, len(packed)), packed, &keys, func(row int, slot uint64) uint32 {
 		offset := t.insert(slot, packed[row], &keys, row)
-		t.entry(offset).rows = int64(row)
+		t.entry(offset).rows = start + int64(row)
 		return offset
 	})
 	return func(r *arena.Region, args []column.Vector) column.Vector {

@@ -23,6 +23,24 @@ const (
 // Rank numbers the rows from 1 in the order of a key, as Float64, and starts
 // again for each value of within. Missing values are ranked too, as equals.
 func (r *Rows) Rank(within []*Expr, key SortKey, ties Ties) *Expr {
+	if len(within) > 0 || key.Descending || key.MissingFirst || ties != AverageRank {
+		return r.rankBySorting(within, key, ties)
+	}
+	return r.late(identify("average rank").exprs([]*Expr{key.Expr}), column.Float64, func() (*Expr, error) {
+		// Where values repeat, counting them is cheaper than sorting the rows twice.
+		const glance = 1 << 16
+		distinct, err := r.Slice(0, glance).GroupBy(key.Expr).groups.Count()
+		if err != nil || distinct > glance/2 {
+			return r.rankBySorting(nil, key, ties), err
+		}
+		g := r.GroupBy(key.Expr)
+		return g.Broadcast(Map2("middle rank", g.rows.sumBefore(g.Size()), g.Size(), func(before, size int64) float64 {
+			return float64(before) + float64(size+1)/2
+		})), r.Keep(key.Expr)
+	})
+}
+
+func (r *Rows) rankBySorting(within []*Expr, key SortKey, ties Ties) *Expr {
 	sorted := r.Sort(append(ascending(within...), key)...)
 	runs, groups := sorted.Starts(append(slices.Clone(within), key.Expr)...), r.session.Literal(column.OfBool(false))
 	if len(within) > 0 {

@@ -92,7 +92,7 @@ func run(tb testing.TB, s *source, program string) (job.Result, string) {
 	defer scratch.Close()
 	own := vm.Vocabulary{Modules: []vm.Module{{Name: "builtins", Members: []vm.Member{load}}}}
 	result := vm.Run(tb.Context(), &vm.Env{
-		Program: &ir.Program{Source: "df = load()\n" + program + "\n", Config: config}, Staging: out, Scratch: scratch,
+		Program: &ir.Program{Source: "import pandas as pd\ndf = load()\n" + program + "\n", Config: config}, Staging: out, Scratch: scratch,
 		Library: vm.NewLibrary(own, builtins.Vocabulary(), numpy.Vocabulary(), pandas.Vocabulary()),
 	})
 	return result, strings.TrimSpace(out.String())
@@ -104,6 +104,8 @@ func TestOneScanOfTheColumnsUsed(t *testing.T) {
 		`print(df.rename(columns={"id": "key"}).drop(columns="status").copy().dropna(subset=["region"]).amount.mean())`:                         {1, 3},
 		`print(df.sort_values("amount").head(3).id.tolist())`:                                                                                   {0, 3},
 		`print(df.region.value_counts(normalize=True))`:                                                                                         {1},
+		`print(df.merge(pd.DataFrame({"region": [1, 2], "w": [0.5, 2]})).groupby("status").w.sum())`:                                            {1, 2},
+		`print(df.pivot_table("amount", "region", "status", "sum"))`:                                                                            {1, 2, 3},
 		`print(df.isna().sum())`:            {0, 1, 2, 3, 4},
 		`print(df.shape, list(df.columns))`: {},
 	} {
@@ -122,12 +124,18 @@ func TestColumnsStayOffTheHeap(t *testing.T) {
 		t.Fatal("a whole column fits the heap, so this test shows nothing")
 	}
 	for program, want := range map[string]string{
-		`print(df.id.apply(lambda v: v * 2).max())`:                     "399998",
-		`print(df.id.isin(df.id * 2).sum())`:                            "100000",
-		`print(len(df.drop(df[df.region > 0].index)))`:                  "50000",
-		`print((df.id - df[df.region == 1].id).count())`:                "50000",
-		`print(df.loc[df.groupby(df.id // 2).id.idxmax(), "id"].min())`: "1",
-		`print(sum(1 for row in df[["id"]].itertuples()))`:              "200000",
+		`print(df.id.apply(lambda v: v * 2).max())`:                                                   "399998",
+		`print(df.id.isin(df.id * 2).sum())`:                                                          "100000",
+		`print(len(df.drop(df[df.region > 0].index)))`:                                                "50000",
+		`print((df.id - df[df.region == 1].id).count())`:                                              "50000",
+		`print(df.loc[df.groupby(df.id // 2).id.idxmax(), "id"].min())`:                               "1",
+		`print(df.merge(df, on="id", how="outer").amount_y.sum())`:                                    "9900000",
+		`print(pd.concat([df, df]).id.rank().max())`:                                                  "399999.5",
+		`print(df.groupby("region").id.cumsum().max())`:                                               "5000050000",
+		`print(df.groupby("region").id.transform(lambda s: s - s.min()).max())`:                       "199996",
+		`print(df.id.expanding().min().sum(), df.id.rolling(3).max().count())`:                        "0.0 199998",
+		`print(df.assign(row=df.id // 4).pivot(index="row", columns="region", values="id")[3].max())`: "199999",
+		`print(sum(1 for row in df[["id"]].itertuples()))`:                                            "200000",
 	} {
 		if result, got := run(t, &source{rows: 200_000}, program); got != want {
 			t.Errorf("%s: got %q %v, want %s", program, got, result.Diagnostics, want)

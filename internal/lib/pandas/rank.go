@@ -45,6 +45,8 @@ type rankProducts struct{ xx, yy, xy float64 }
 // spearman correlates each pair of columns, in the order of a lower triangle. A pair is ranked over the rows that have both.
 func spearman(t *vm.Thread, rows *engine.Rows, values []*engine.Expr) (triangle []column.Scalar) {
 	t.Check(rows.Keep(values...))
+	// The engine forgets what is not held, and the ranks of complete columns serve every pair.
+	var held []*engine.Expr
 	for i, x := range values {
 		if anyTrue(t, rows, infinite(x)) {
 			t.Abstain("Spearman's correlation is not supported on infinite values")
@@ -58,7 +60,8 @@ func spearman(t *vm.Thread, rows *engine.Rows, values []*engine.Expr) (triangle 
 			}
 			mean := floatLiteral(t, float64(count(t, both)+1)/2)
 			centred := func(e *engine.Expr) *engine.Expr { return engine.Subtract(averageRanks(both, floats(e)).Expr, mean) }
-			triangle = append(triangle, fold(t, both, engine.NewAggregate("spearman", column.Float64, updateRankProducts, writeSpearman, centred(x), centred(y))))
+			held = append(held, centred(x), centred(y))
+			triangle = append(triangle, fold(t, both, engine.NewAggregate("spearman", column.Float64, updateRankProducts, writeSpearman, held[len(held)-2:]...)))
 		}
 	}
 	return triangle

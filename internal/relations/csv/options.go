@@ -115,6 +115,9 @@ func parseOptions(call, path string, args map[string]vm.Value) (*options, error)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(args)) {
+		if slices.Contains(strings.Fields(removedKeywords), name) {
+			continue
+		}
 		if value := args[name]; value == nil {
 			o.Open = append(o.Open, name)
 		} else if !set(name, value) {
@@ -377,3 +380,6 @@ func distinct(list []label) []label {
 	slices.SortFunc(list, func(a, b label) int { return strings.Compare(a.String(), b.String()) })
 	return slices.Compact(list)
 }
+
+// removedKeywords are those that pandas no longer has. The call raises before it reads anything.
+const removedKeywords = "error_bad_lines warn_bad_lines squeeze delim_whitespace infer_datetime_format"

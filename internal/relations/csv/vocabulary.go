@@ -18,7 +18,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 		return pandas.Outdated(vm.Member{
 			Name: name, Params: params, Returns: pandas.DataFrameType, Effect: vm.Reads,
 			Call: func(t *vm.Thread, args vm.Args) vm.Value { return call(t, qualified, args) },
-		}, name, "error_bad_lines warn_bad_lines squeeze delim_whitespace infer_datetime_format", "leave it out; on_bad_lines='skip' drops malformed rows")
+		}, name, removedKeywords, "leave it out; on_bad_lines='skip' drops malformed rows")
 	}
 	return vm.Vocabulary{Modules: []vm.Module{
 		{Name: "pandas", Members: []vm.Member{reader("read_csv", readCSV), reader("read_table", readTable)}},
