@@ -169,6 +169,11 @@ func (s *callSite) general(f *frame, callee Value) Value {
 
 func (s *callSite) invoke(f *frame, member *Builtin, self Value) Value {
 	t := s.t
+	if member.Pair != nil && s.isPlain && len(s.plain) == 2 && t.unorderedDepth == 0 {
+		x, y := s.plain[0](f), s.plain[1](f)
+		t.pos = s.pos
+		return member.Pair(t, x, y)
+	}
 	if member != s.fitted && !s.fit(member) || t.unorderedDepth > 0 {
 		return s.bindAndInvoke(f, member, self)
 	}

@@ -47,6 +47,8 @@ type Member struct {
 	Value Value
 	// Quick, beside Call, is tried first on one positional argument. It returns nil to leave the call to Call.
 	Quick func(t *Thread, self, arg Value) Value
+	// Pair, beside Call, serves a function's call with two positional arguments and no others.
+	Pair func(t *Thread, x, y Value) Value
 }
 
 // Effect tells the checker what a member does besides returning a value.

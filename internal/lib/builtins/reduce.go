@@ -116,7 +116,7 @@ func sameText(a, b vm.Value) bool {
 }
 
 func extreme(name string, better vm.Op) vm.Member {
-	return pure(name, "first, /, *others, key=, default=", nil, func(t *vm.Thread, a vm.Args) vm.Value {
+	member := pure(name, "first, /, *others, key=, default=", nil, func(t *vm.Thread, a vm.Args) vm.Value {
 		source, fallback := a.At[0], a.At[2]
 		if len(a.Rest) > 0 {
 			if source = append(vm.Tuple{source}, a.Rest...); fallback != nil {
@@ -133,6 +133,13 @@ func extreme(name string, better vm.Op) vm.Member {
 		}
 		return t.Raise(vm.ValueError, "%s() iterable argument is empty", name)
 	})
+	member.Pair = func(t *vm.Thread, x, y vm.Value) vm.Value {
+		if vm.Holds(t, better, y, x) {
+			return y
+		}
+		return x
+	}
+	return member
 }
 
 // Extreme is min for vm.Lt and max for vm.Gt, or nil if there is nothing. The
