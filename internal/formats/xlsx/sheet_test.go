@@ -248,19 +248,37 @@ func checkNamed(t *testing.T, err error) {
 	}
 }
 
-// FuzzRows requires the quick reader of cells to agree with the general one, which a second space forces.
+var seedRows = []string{
+	`<row r="1"><c r="A1" s="1"><v>45000.25</v></c><c r="B1" t="s"><v>0</v></c><c r="C1" s="2"/><c r="D1" t="b"><v>1</v></c></row>`,
+	`<row><c r="A1" t="inlineStr"><is><t>x</t></is></c><c r="B1" t="str"><v>é&lt;</v></c><c r="c1"><v>-1.5E3</v></c></row>`,
+	`<row><c r="A1"><f t="shared" si="0">SUM($A2:B$3,'a b'!C1)</f></c><c r="B1"><f t="shared" si="0"/></c><c t="d"><v>2020-01-02</v></c></row>`,
+}
+
+// checkRows requires the quick reader of cells to agree with the general one, which a second space forces.
+func checkRows(t *testing.T, rows string) {
+	quick, err := dump(t, workbook(t, rows, "<si><t>a</t></si>", nil))
+	checkNamed(t, err)
+	general, other := dump(t, workbook(t, strings.ReplaceAll(rows, "<c r=", "<c  r="), "<si><t>a</t></si>", nil))
+	if !strings.Contains(rows, "<![") && ((err == nil) != (other == nil) || !slices.Equal(quick, general)) {
+		t.Fatalf("the readers disagree:\n%q, %v\n%q, %v", quick, err, general, other)
+	}
+}
+
+func TestRandomDamageToRows(t *testing.T) {
+	const alphabet = `<>/"'= &;.-019AEcfrstv$:!#[`
+	random := rand.New(rand.NewPCG(7, 8))
+	for i := range 300 {
+		rows := seedRows[i%len(seedRows)]
+		at := random.IntN(len(rows))
+		checkRows(t, rows[:at]+string(alphabet[random.IntN(len(alphabet))])+rows[at+random.IntN(2):])
+	}
+}
+
 func FuzzRows(f *testing.F) {
-	f.Add(`<row r="1"><c r="A1" s="1"><v>45000.25</v></c><c r="B1" t="s"><v>0</v></c><c r="C1" s="2"/><c r="D1" t="b"><v>1</v></c></row>`)
-	f.Add(`<row><c r="A1" t="inlineStr"><is><t>x</t></is></c><c r="B1" t="str"><v>é&lt;</v></c><c r="c1"><v>-1.5E3</v></c></row>`)
-	f.Add(`<row><c r="A1"><f t="shared" si="0">SUM($A2:B$3,'a b'!C1)</f></c><c r="B1"><f t="shared" si="0"/></c><c t="d"><v>2020-01-02</v></c></row>`)
-	f.Fuzz(func(t *testing.T, rows string) {
-		quick, err := dump(t, workbook(t, rows, "<si><t>a</t></si>", nil))
-		checkNamed(t, err)
-		general, other := dump(t, workbook(t, strings.ReplaceAll(rows, "<c r=", "<c  r="), "<si><t>a</t></si>", nil))
-		if !strings.Contains(rows, "<![") && ((err == nil) != (other == nil) || !slices.Equal(quick, general)) {
-			t.Fatalf("the readers disagree:\n%q, %v\n%q, %v", quick, err, general, other)
-		}
-	})
+	for _, rows := range seedRows {
+		f.Add(rows)
+	}
+	f.Fuzz(checkRows)
 }
 
 func FuzzArchive(f *testing.F) {
