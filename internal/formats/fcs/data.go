@@ -97,9 +97,10 @@ func integers[T int64 | float64](d *Data, out []T, raw []byte, at, first, step i
 	for i := range out {
 		f, p := d.fields[field], raw[event+d.offsets[field]:]
 		word := uint32(p[0])
-		if f.Width == 2 {
+		switch f.Width {
+		case 2:
 			word = uint32(binary.LittleEndian.Uint16(p))
-		} else if f.Width == 4 {
+		case 4:
 			word = binary.LittleEndian.Uint32(p)
 		}
 		if d.BigEndian {

@@ -74,7 +74,7 @@ func seqClass() vm.Class {
 		Name: "Seq", Params: "data", Returns: seqType, Call: func(t *vm.Thread, a vm.Args) vm.Value {
 			s := asSeq(t, a.At[0])
 			if s == nil {
-				a.Unsupported(t, 0)
+				return a.Unsupported(t, 0)
 			}
 			other := *s
 			return &other
