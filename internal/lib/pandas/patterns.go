@@ -166,7 +166,7 @@ func (x textCall) match(mode pyre.Mode) vm.Value {
 		x.unsupported("pat")
 	}
 	starts, ends := strings.HasPrefix(source, "^"), strings.HasSuffix(source, "$") && !strings.HasSuffix(source, `\$`)
-	if source = strings.TrimPrefix(source, "^"); mode == pyre.FullMatch && !(starts && ends) {
+	if source = strings.TrimPrefix(source, "^"); mode == pyre.FullMatch && (!starts || !ends) {
 		if ends {
 			source = source[:len(source)-1]
 		}

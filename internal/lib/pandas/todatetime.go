@@ -59,7 +59,8 @@ func firstText(t *vm.Thread, rows *engine.Rows, c *Column, where *engine.Expr) (
 func (o dateOptions) parse(t *vm.Thread, rows *engine.Rows, c *Column) *Column {
 	blanks := mapped([]string{"", "NaT", "nat", "NAT", "nan", "NaN", "NAN"}, column.OfText)
 	first, found := firstText(t, rows, c, engine.Not(engine.IsIn(c.Expr, append(blanks, column.Null(column.String)))))
-	if known := true; o.format == "" {
+	if o.format == "" {
+		var known bool
 		if o.format, known = timetext.Guess(first, o.dayFirst); !known && found {
 			t.AbstainHint("pass format=", "inferring the format of the date %.60q is not supported", first)
 		}
