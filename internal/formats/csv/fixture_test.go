@@ -55,7 +55,7 @@ func asText(t *Table) *Table {
 }
 
 // drive runs a scan as the engine does, and calls visit with each batch on the thread that read it.
-func drive(t *Table, request column.ScanRequest, visit func(piece int, b column.Batch)) error {
+func drive(t column.Source, request column.ScanRequest, visit func(piece int, b column.Batch)) error {
 	scan, err := t.Scan(request)
 	if err != nil {
 		return err
@@ -100,10 +100,14 @@ func drive(t *Table, request column.ScanRequest, visit func(piece int, b column.
 
 // scanRows returns every value of a table that has a schema.
 func scanRows(t *Table, threads, maxRows int) ([][]string, error) {
+	return scanSource(t, len(t.Columns), threads, maxRows)
+}
+
+func scanSource(t column.Source, columns, threads, maxRows int) ([][]string, error) {
 	a := arena.New(mem.GiB)
 	defer a.Close()
 	request := column.ScanRequest{Threads: threads, MaxRows: maxRows, Arena: a}
-	for i := range t.Columns {
+	for i := range columns {
 		request.Columns = append(request.Columns, i)
 	}
 	var mu sync.Mutex
