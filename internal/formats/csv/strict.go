@@ -204,10 +204,12 @@ func (d *strictDecoder) decode(f *StrictField, v *column.Vector) error {
 	d.rows.spans(f.At, d.spans)
 	done := 0
 	if useVectors && f.High == 0 && !slices.ContainsFunc(f.Missing, func(word string) bool { return strings.ContainsAny(word, "0123456789") }) {
-		if f.Kind == StrictInteger {
+		switch f.Kind {
+		case StrictInteger:
 			done = shortIntegers(d.rows.text, d.spans, v.Ints, d.left)
-		} else if f.Kind == StrictReal {
+		case StrictReal:
 			done, _ = shortFloats(d.rows.text, d.spans, v.Floats, d.left, '.')
+		default:
 		}
 	}
 	for i := range d.rest(done, n) {

@@ -92,9 +92,10 @@ func appendText(to []byte, d Dtype, value column.Scalar, mark byte) []byte {
 		return moment(value.Int).AppendFormat(to, time.DateOnly)
 	case d.isMoment():
 		digits := 6
-		if d.unit == "ms" {
+		switch d.unit {
+		case "ms":
 			digits = 3
-		} else if d.unit == "ns" {
+		case "ns":
 			digits = 9
 		}
 		return moment(value.Int).AppendFormat(append(appendText(to, Date, value, 0), mark), "15:04:05.000000000"[:9+digits])
