@@ -253,9 +253,10 @@ func (m *merger) suffixed(left, right *DataFrame) *Labels {
 // indicate adds the column that tells which sides each row came from, if it was asked for.
 func (m *merger) indicate(f *DataFrame) {
 	t, name := m.t, m.or("indicator", vm.False)
-	if name == vm.False {
+	switch name {
+	case vm.False:
 		return
-	} else if name == vm.True {
+	case vm.True:
 		name = vm.Str("_merge")
 	}
 	if name.Type() != vm.StrType || m.left.frame.Contains(t, name) || m.right.frame.Contains(t, name) || f.Contains(t, name) {
