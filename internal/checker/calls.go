@@ -197,7 +197,7 @@ func (a *analysis) invoke(m *vm.Builtin, self *value, args *arguments, sure bool
 	}
 	if _, err := args.bind(m); err != nil && !args.spread {
 		if sure || a.noneTakes(m, args) {
-			a.abstain(args.pos, job.CodeUnsupported, "the supported form is "+m.String()+"("+m.Params+")", "%s() %v", m, err)
+			a.refuseCall(m, args, err)
 		}
 		return ofKind(m.Returns)
 	}

@@ -1,10 +1,12 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/skilleffect/skilleffect/internal/advice"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/syntax"
@@ -51,7 +53,8 @@ func (a *analysis) importModule(pos syntax.Pos, name string) value {
 		}
 	}
 	slices.Sort(names)
-	a.abstain(pos, job.CodeUnsupported, "the supported modules are "+strings.Join(names, ", "), "the module %s is not supported", name)
+	hint := cmp.Or(advice.ForModule(name), "the supported modules are "+strings.Join(names, ", "))
+	a.abstain(pos, job.CodeUnsupported, hint, "the module %s is not supported", name)
 	return constant(refused{})
 }
 
@@ -224,7 +227,7 @@ func (a *analysis) settleDoubts() {
 		// merge, melt and value_counts make up these labels.
 		derived := a.defined[strings.TrimSuffix(d.name, "_x")] || a.defined[strings.TrimSuffix(d.name, "_y")] ||
 			d.name == "variable" || d.name == "value" || d.name == "proportion"
-		if !a.defined[d.name] && !derived && !positional && (!excused || d.on != nil) {
+		if !a.defined[d.name] && !derived && !positional && (!excused || d.on != nil || advice.ForName(d.name) != "") {
 			a.refuseAttribute(d)
 		}
 	}

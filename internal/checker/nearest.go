@@ -1,6 +1,12 @@
 package checker
 
-import "github.com/skilleffect/skilleffect/internal/vm"
+import (
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/advice"
+	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
 
 const seeReference = "docs/reference.md lists what is supported"
 
@@ -15,34 +21,34 @@ func memberNames(namespace *vm.Namespace) (names []string) {
 
 // nearest is the hint for a name that is not among the supported ones.
 func nearest(name string, supported []string) string {
-	const longest = 64
-	best, closest := "", len(name)/3+1
-	for _, candidate := range supported {
-		if d := distance(name[:min(len(name), longest)], candidate); d < closest && len(name) <= longest {
-			best, closest = candidate, d
-		}
+	if hint := advice.ForName(name); hint != "" {
+		return hint
 	}
-	if best == "" {
-		return seeReference
+	if i := advice.Nearest(name, supported); i >= 0 {
+		return "the nearest supported name is " + supported[i] + ", and " + seeReference
 	}
-	return "the nearest supported name is " + best + ", and " + seeReference
+	return seeReference
 }
 
-// distance counts the bytes to insert, delete or replace to turn x into y.
-func distance(x, y string) int {
-	row := make([]int, len(y)+1)
-	for j := range row {
-		row[j] = j
+// refuseCall reports arguments that do not fit a member: every keyword that it lacks, or else the first misfit.
+func (a *analysis) refuseCall(m *vm.Builtin, args *arguments, misfit error) {
+	signature, form := m.Signature(), "the supported form is "+m.String()+"("+m.Params+")"
+	var keywords []string
+	for _, param := range signature.Params[signature.PositionalOnly:] {
+		keywords = append(keywords, param.Name)
 	}
-	for i := range len(x) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(y) {
-			if x[i] != y[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+	for _, name := range args.names {
+		if signature.Keywords || slices.Contains(keywords, name) {
+			continue
 		}
+		hint := form
+		if i := advice.Nearest(name, keywords); i >= 0 {
+			hint = "the nearest supported keyword is " + keywords[i] + ", and " + form
+		}
+		a.abstain(args.pos, job.CodeUnsupported, hint, "%s() is not supported with the keyword %q", m, name)
+		misfit = nil
 	}
-	return row[len(y)]
+	if misfit != nil {
+		a.abstain(args.pos, job.CodeUnsupported, form, "%s() %v", m, misfit)
+	}
 }

@@ -1,5 +1,7 @@
 package vm
 
+import "github.com/skilleffect/skilleffect/internal/advice"
+
 // Call is f(args...). The callee may keep args.
 func Call(t *Thread, f Value, args ...Value) Value { return CallKeywords(t, f, args, nil) }
 
@@ -70,7 +72,7 @@ func Attr(t *Thread, v Value, name string) Value {
 	if knownToLack(v, name) {
 		t.Raise(AttributeError, "'%s' object has no attribute '%s'", v.Type().Name, name)
 	}
-	return t.Abstain("%s.%s is not supported", v.Type().Name, name)
+	return t.AbstainHint(advice.ForName(name), "%s.%s is not supported", v.Type().Name, name)
 }
 
 // LookupAttr is v.name, or nil if the name is not audited. CPython may still have it.

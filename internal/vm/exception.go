@@ -77,6 +77,7 @@ type Exception struct {
 	trace          []place
 	cause, context *Exception
 	hideContext    bool
+	searched       *Dict // what lacked a key; most such errors are caught, so the hint is made late
 }
 
 // NewException returns class(message).

@@ -178,7 +178,7 @@ func GetItem(t *Thread, v, key Value) Value {
 		if value := x.Get(t, key); value != nil {
 			return value
 		}
-		return t.RaiseKey(key)
+		return t.Throw(&Exception{Class: KeyError, Args: Tuple{key}, searched: x})
 	case *List:
 		if sliced {
 			start, step, count := s.Indices(t, x.Len())

@@ -20,7 +20,7 @@ func (t *Thread) ending(raised *Exception) job.Result {
 		return job.Result{Outcome: job.Published}
 	}
 	t.pos = raised.trace[len(raised.trace)-1].pos
-	d := t.locate(job.Diagnostic{Code: job.CodeRaised, Hint: raised.Hint})
+	d := t.locate(job.Diagnostic{Code: job.CodeRaised, Hint: raised.hint(t)})
 	if !raised.Class.Is(SystemExit) {
 		if raised.Class.Is(KeyboardInterrupt) {
 			t.Abstain("ending with KeyboardInterrupt is not supported")

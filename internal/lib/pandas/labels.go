@@ -3,9 +3,8 @@ package pandas
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"unicode"
 
+	"github.com/skilleffect/skilleffect/internal/advice"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -194,51 +193,23 @@ func (l *Labels) raise(t *vm.Thread, absent, argument vm.Value) {
 	t.Throw(&vm.Exception{Class: vm.KeyError, Args: vm.Tuple{argument}, Hint: l.hint(t, absent)})
 }
 
-// hint names the column that an absent label was probably meant to be, or else lists some.
+// hint says why a label may be absent: the file was misread, or the label misspelt. Otherwise it lists some.
 func (l *Labels) hint(t *vm.Thread, absent vm.Value) string {
-	wanted := simplified(vm.ToStr(t, absent))
-	best, least := -1, len(wanted)/4+1
-	for i, label := range l.Values {
-		if d := editDistance(wanted, simplified(vm.ToStr(t, label))); d < least {
-			best, least = i, d
-		}
+	wanted := vm.ToStr(t, absent)
+	names := mapped(l.Values, func(label vm.Value) string { return vm.ToStr(t, label) })
+	if hint := advice.Misread(wanted, names, "sep"); hint != "" {
+		return hint
 	}
-	if best >= 0 {
-		return "did you mean the column " + vm.Repr(t, l.Values[best]) + "?"
+	if i := advice.Meant(wanted, names); i >= 0 {
+		return "did you mean the column " + vm.Repr(t, l.Values[i]) + "?"
 	}
 	const most = 20
 	listed := vm.Repr(t, vm.NewList(l.Values[:min(most, len(l.Values))]...))
 	if len(l.Values) > most {
 		return fmt.Sprintf("the first of the %d columns are %s", len(l.Values), listed)
 	}
+	if advice.Untitled(names) {
+		listed += "; if that is a title above the header, skip it with skiprows="
+	}
 	return "the columns are " + listed
-}
-
-// simplified drops case, spaces and punctuation, and all but the start of a long label.
-func simplified(label string) []rune {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, label))
-	return runes[:min(len(runes), 64)]
-}
-
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i, x := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j, y := range b {
-			if x != y {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
