@@ -155,6 +155,8 @@ func filesUnder(t *testing.T, dir string) map[string]string {
 	return files
 }
 
+var referenceEnv = []string{"LC_ALL=C.UTF-8", "TZ=UTC"}
+
 // record runs a program on the real Python and stores its transcript.
 func (a archive) record(t *testing.T, name string) {
 	python := os.Getenv("SKILLEFFECT_PYTHON")
@@ -168,7 +170,7 @@ func (a archive) record(t *testing.T, name string) {
 
 	var stdout, stderr strings.Builder
 	command := exec.CommandContext(t.Context(), python, append([]string{"-W", "ignore", program}, a.args(name)...)...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = dir, []string{"LC_ALL=C.UTF-8", "TZ=UTC"}, &stdout, &stderr
+	command.Dir, command.Env, command.Stdout, command.Stderr = dir, referenceEnv, &stdout, &stderr
 	if err := command.Run(); err != nil && command.ProcessState.ExitCode() != 1 {
 		t.Fatalf("%v\n%s", err, &stderr)
 	}

@@ -30,6 +30,7 @@ func TestCases(t *testing.T) {
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no archives: %v", err)
 	}
+	defer requireEveryName(t)
 	for _, path := range paths {
 		t.Run(strings.TrimSuffix(strings.TrimPrefix(path, "testdata/"), ".txtar"), func(t *testing.T) {
 			parsed, err := txtar.ParseFile(path)
@@ -43,8 +44,8 @@ func TestCases(t *testing.T) {
 	}
 }
 
-// outcome is a run's transcript, or else the diagnostics that declined it.
-type outcome struct{ transcript, declined string }
+// outcome is a run's transcript with the class that it raised and the hint, or else the diagnostics that declined it.
+type outcome struct{ transcript, class, hint, declined string }
 
 func (a archive) test(t *testing.T, name, dir string) {
 	fragment, abstains := a.text(name + ".abstains")
@@ -56,6 +57,8 @@ func (a archive) test(t *testing.T, name, dir string) {
 		t.Fatal("a program needs either a transcript or a fragment of its diagnostic")
 	}
 	source, _ := a.text(name + ".py")
+	counting = recorded
+	defer func() { counting = false }()
 	for i, got := range outcomes(t, dir, &job.Proposal{Version: job.Version, Name: "case.py", Source: source, Args: a.args(name)}) {
 		switch plan := []string{"the checker's plan", "the cramped plan"}[i]; {
 		case abstains && !strings.Contains(got.declined, fragment):
@@ -101,7 +104,7 @@ func run(t *testing.T, local *checker.Local, program ir.Program, listWeight mem.
 	defer cancel()
 	scratch, out := fileio.OpenScratch("", mem.GiB), new(staging)
 	defer scratch.Close()
-	result := vm.Run(ctx, &vm.Env{Program: &program, Library: registry.Library(), Inputs: inputs{program.Inputs, local}, Staging: out, Scratch: scratch, ListWeight: listWeight})
+	result := vm.Run(ctx, &vm.Env{Program: &program, Library: library(listWeight != 0), Inputs: inputs{program.Inputs, local}, Staging: out, Scratch: scratch, ListWeight: listWeight})
 	if config := &program.Config; result.Shortage != nil && result.Shortage.Capacity != job.CapacityHeap && config.Arena < 256*mem.MiB {
 		// A job that runs short is admitted again with more.
 		config.Window, config.State, config.Arena = 4*config.Window, 4*config.State, 4*config.Arena
@@ -122,7 +125,12 @@ func run(t *testing.T, local *checker.Local, program ir.Program, listWeight mem.
 	for name, file := range out.files {
 		written[name] = file.String()
 	}
-	return outcome{transcript: transcript(out.stdout.String(), written, raised, result.Traceback)}
+	got := outcome{transcript: transcript(out.stdout.String(), written, raised, result.Traceback)}
+	if raised {
+		got.class, _, _ = strings.Cut(result.Diagnostics[0].Cause, ":")
+		got.hint = result.Diagnostics[0].Hint
+	}
+	return got
 }
 
 // inputs shows a program only what the checker recorded.

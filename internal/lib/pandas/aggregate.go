@@ -274,6 +274,9 @@ func describeGroups(c call, g *groupBy) vm.Value {
 	g.requireObserved(t)
 	qs, names := c.percentiles()
 	gs := g.divide(t)
+	if !g.asIndex && count(t, gs.index.Rows) == 0 {
+		t.Abstain("describe of no groups is not supported with as_index=False")
+	}
 	// Each group is described as a Series is, which sums in another order than groupby does.
 	f := &DataFrame{Index: gs.index, Labels: newLabels(names...)}
 	builders := mapped(names, func(vm.Value) *builder { return newBuilder(t) })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
@@ -144,7 +145,21 @@ func (a aggregation) median() *Column {
 	low := a.Ranked(e, engine.Map("lower middle", n, func(n int64) int64 { return (n - 1) / 2 }))
 	high := a.Ranked(e, engine.Map("upper middle", n, func(n int64) int64 { return n / 2 }))
 	odd := engine.Map("odd", n, func(n int64) bool { return n%2 == 1 })
-	return a.measured(engine.IfElse(odd, low, engine.Divide(engine.Add(low, high), floatLiteral(a.t, 2))))
+	return a.measured(a.surelySigned(e, engine.IfElse(odd, low, engine.Divide(engine.Add(low, high), floatLiteral(a.t, 2)))))
+}
+
+// surelySigned is a result picked by rank. It abstains on a zero in a group that holds -0.0, since ranks ignore that sign.
+func (a aggregation) surelySigned(values, result *engine.Expr) *engine.Expr {
+	if !isFloat(a.Values.Dtype()) {
+		return result
+	}
+	negative := a.Aggregate(engine.NewAggregate("negative zero", column.Bool, updateZeros, func(seen *[2]bool, w *column.Writer) { w.Bool(seen[1]) }, values))
+	return engine.Map2("surely signed", result, negative, func(x float64, negative bool) float64 {
+		if x == 0 && negative {
+			arena.Must(vm.Abstainf("whether a group's median or quantile is 0.0 or -0.0 is not known; add 0.0 to the column first"))
+		}
+		return x
+	})
 }
 
 func (a aggregation) quantile() *Column {
@@ -161,7 +176,7 @@ func (a aggregation) quantile() *Column {
 	low, high := a.Ranked(e, rank), a.Ranked(e, engine.Add(rank, intLiteral(a.t, 1)))
 	fraction := engine.Subtract(place, engine.Cast(rank, column.Float64))
 	between := engine.Add(low, engine.Multiply(engine.Subtract(high, low), fraction))
-	return floats(engine.IfElse(engine.Compare(engine.Equal, fraction, floatLiteral(a.t, 0)), low, between))
+	return floats(a.surelySigned(e, engine.IfElse(engine.Compare(engine.Equal, fraction, floatLiteral(a.t, 0)), low, between)))
 }
 
 func (a aggregation) spread() *Column {

@@ -91,6 +91,9 @@ func assigned(t *vm.Thread, ix *Index, c *Column, rows selection, value vm.Value
 		v = operand{column: s.Values}
 		// Values computed from the selected rows are usually valid on all of them.
 		if !sameLevels(s.Index, ix) || !ix.unique || !rows.Rows.DerivesFrom(s.rows()) || !ix.Rows.Has(s.Values.Expr) {
+			if !s.Index.unique && anyTrue(t, ix.Rows, engine.Not(rows.mask)) && !s.Index.isUnique(t) { // pandas may refuse to align them
+				t.AbstainHint("call reset_index(drop=True) first", "assigning a Series with repeated labels to some rows is not supported")
+			}
 			v.column, _ = s.reindexed(t, ix)
 		}
 	} else if !isScalar(value) {

@@ -55,7 +55,8 @@ func fillna(c call, x table) vm.Value {
 		if v == vm.None || !isScalar(v) && v.Type() != SeriesType {
 			c.unsupported("value")
 		}
-		if withMissing(values.Dtype()) != values.Dtype() {
+		// A category checks the value only if there is something to fill.
+		if d := values.Dtype(); withMissing(d) != d || isCategory(d) && !anyTrue(t, ix.Rows, values.missing()) {
 			return values
 		}
 		return blended(t, ix.Rows, values, values.missing(), operandOn(t, ix, v))

@@ -3,6 +3,7 @@ package pandas
 import (
 	"math"
 	"slices"
+	"sort"
 )
 
 // statistic follows the values, none missing, that enter a window and leave it
@@ -159,7 +160,8 @@ func (s *movingExtreme) value(n int) float64 {
 type movingMedian struct{ sorted []float64 }
 
 func (s *movingMedian) add(x float64) {
-	i, _ := slices.BinarySearch(s.sorted, x)
+	// Equal values stay in the order of their coming, which tells 0.0 from -0.0.
+	i := sort.Search(len(s.sorted), func(i int) bool { return s.sorted[i] > x })
 	s.sorted = slices.Insert(s.sorted, i, x)
 }
 

@@ -75,6 +75,11 @@ func resetSeriesIndex(c call, s *Series) vm.Value {
 
 func setIndex(c call, f *DataFrame) vm.Value {
 	t, keys := c.t, c.raw("keys")
+	if s, ok := keys.(*Series); ok && s.Index.Rows == f.Index.Rows {
+		result := *f
+		result.Index = indexFrom(f.Index.Rows, []*Column{s.Values}, []vm.Value{s.Name})
+		return c.finish(f, &result)
+	}
 	if keys.Type() != vm.ListType && !isScalar(keys) || vm.Equal(t, keys, vm.NewList()) {
 		c.unsupported("keys")
 	}
