@@ -25,7 +25,7 @@ func (t *Thread) ending(raised *Exception) job.Result {
 		if raised.Class.Is(KeyboardInterrupt) {
 			t.Abstain("ending with KeyboardInterrupt is not supported")
 		}
-		d.Cause = t.lastLine(raised)
+		d.Cause = strings.TrimSpace(t.lastLine(raised))
 		return job.Result{Outcome: job.Raised, Diagnostics: []job.Diagnostic{d}, Traceback: t.traceback(raised, nil)}
 	}
 	var status Value = raised.Args

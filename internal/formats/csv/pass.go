@@ -37,8 +37,9 @@ type cursor struct {
 
 func (t *Table) newPass(a *arena.Arena, threads, piece int) (*pass, error) {
 	start := t.Layout.Start
-	p := &pass{arena: a, origin: start.Offset &^ (page - 1), piece: piece, at: start, ended: t.Layout.Limit == 0}
+	p := &pass{arena: a, origin: start.Offset &^ (page - 1), piece: piece}
 	p.moved.L = &p.mu
+	p.advance(-1, start, t.Layout.Limit == 0) // with no rows to read, no piece must wait for its turn
 	for range t.Input.threads(t.Window, threads) {
 		s, err := newSplitter(a, &t.Input, &t.Dialect, &t.Layout, buffersFor(t.Window))
 		if err != nil {
