@@ -43,9 +43,12 @@ func (a *Array) argsort(t *vm.Thread) *Array {
 func unique(t *vm.Thread, args vm.Args) vm.Value {
 	a := AsArray(t, args.At[0])
 	o, key := a.sortKey(t)
+	if o.Dtype.IsFloat() && hasNegativeZero(t, o) {
+		t.AbstainHint("add 0.0 to the array first", "whether the unique zero is 0.0 or -0.0 depends on the processor")
+	}
 	groups := o.Rows.GroupBy(key)
 	values := groups.Key(0)
-	if o.Dtype == Uint64 || o.Dtype.IsFloat() { // the key has lost the value, or the sign of zero
+	if o.Dtype == Uint64 || o.Dtype.IsFloat() { // the key has lost the value
 		values = groups.Aggregate(engine.First(o.Expr))
 	}
 	results := vm.Tuple{a.copyOf(Column(groups.Rows(), o.Dtype, values), nil)}

@@ -274,8 +274,8 @@ func describeGroups(c call, g *groupBy) vm.Value {
 	g.requireObserved(t)
 	qs, names := c.percentiles()
 	gs := g.divide(t)
-	if !g.asIndex && count(t, gs.index.Rows) == 0 {
-		t.Abstain("describe of no groups is not supported with as_index=False")
+	if count(t, gs.index.Rows) == 0 || !g.sorted && len(g.keys) > 1 { // pandas unstacks them, which changes names and order
+		t.Abstain("describe of no groups, or by several keys with sort=False, is not supported")
 	}
 	// Each group is described as a Series is, which sums in another order than groupby does.
 	f := &DataFrame{Index: gs.index, Labels: newLabels(names...)}

@@ -18,7 +18,7 @@ func overwritten(t *vm.Thread, rows *engine.Rows, c *Column, mask *engine.Expr, 
 	switch {
 	case v.column == nil:
 		s, ok := unbox(t, d, v.value)
-		if !ok && isCategory(d) {
+		if !ok && isCategory(d) && count(t, rows) > 0 {
 			t.Raise(vm.TypeError, "Cannot setitem on a Categorical with a new category (%s), set the categories first", vm.ToStr(t, v.value))
 		}
 		if !ok {

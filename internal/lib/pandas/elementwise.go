@@ -79,8 +79,8 @@ func where(t *vm.Thread, x table, condition, other vm.Value, keep bool) table {
 		if isFrame {
 			condition = conditions.series(i)
 		}
-		mask := ix.maskOf(t, condition)
-		if mask == nil {
+		var mask *engine.Expr
+		if t.Try(func() { mask = ix.maskOf(t, condition) }) != nil || mask == nil { // where takes some masks that [] refuses
 			t.Abstain("where and mask need a condition of dtype bool")
 		}
 		if keep {

@@ -176,6 +176,9 @@ func (g *groupBy) values(t *vm.Thread) table {
 func (g *groupBy) divide(t *vm.Thread) *groups {
 	rows := g.index.Rows
 	keys := mapped(g.keys, func(key *Column) *Column {
+		if len(g.keys) > 1 && isFloat(key.Dtype()) && hasBothZeros(t, rows, key) { // pandas labels all by the column's first zero
+			t.AbstainHint("add 0.0 to the key first", "grouping by several keys is not supported when one holds both 0.0 and -0.0")
+		}
 		if key.Dtype() != numpy.Object {
 			return key
 		}

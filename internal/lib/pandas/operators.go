@@ -90,6 +90,7 @@ func combine(t *vm.Thread, rows *engine.Rows, op vm.Op, a, b operand) *Column {
 	case op == vm.Eq || op == vm.Ne:
 		return bools(boolLiteral(t, op == vm.Ne))
 	case b.column != nil || isMissing(b.value):
+	case isComparison(op) && a.column != nil && !anyTrue(t, rows, engine.Not(a.column.missing())): // no value objects
 	case isComparison(op):
 		t.Raise(vm.TypeError, "Invalid comparison between dtype=%s and %s", x, b.value.Type().Name)
 	case x == Str && isNumber(y) && (op == vm.Add || op == vm.Sub || op == vm.TrueDiv):

@@ -28,6 +28,10 @@ func (c call) sorted(x table, by []*Column) vm.Value {
 		keys[i] = engine.SortKey{
 			Expr: key.sortKey(t, ix.Rows), Descending: !vm.Truth(t, directions[i]), MissingFirst: c.choice("na_position", "last", "first") == "first",
 		}
+		// A level that groupby made holds NaN as its greatest label, where others hold it as no label.
+		if c.Callee().Name == "sort_index" && ix.multi() && keys[i].Descending != keys[i].MissingFirst && anyTrue(t, ix.Rows, key.missing()) {
+			t.AbstainHint("call reset_index(), then sort_values", "this order of a MultiIndex with missing labels is not supported")
+		}
 	}
 	sorted := ix.on(ix.Rows.Sort(keys...))
 	if x.Type() == SeriesType && c.Callee().Name == "sort_values" {

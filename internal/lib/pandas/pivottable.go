@@ -254,6 +254,9 @@ func crosstab(c call) vm.Value {
 			indexes = append(indexes, s.Index.named(slices.Repeat([]vm.Value{vm.None}, len(s.Index.Levels))))
 		}
 	}
+	if len(indexes) > 1 && !all(indexes, func(ix *Index) bool { return ix.isUnique(t) }) {
+		t.AbstainHint("call reset_index(drop=True) first", "crosstab is not supported on an index with repeated labels")
+	}
 	ix := sequence(t, keys[0]).Index
 	if indexes != nil {
 		ix = combinedIndex(t, indexes, true, false)

@@ -249,7 +249,7 @@ func (r reduction) extreme() vm.Value {
 	}
 	aggregates := []*engine.Aggregate{extremeOf(r.t, r.rows(), r.Values, greatest)}
 	if isFloat(r.dtype()) {
-		aggregates = append(aggregates, engine.NewAggregate("zeros", column.Bool, updateZeros, writeBothZeros, r.Values.Expr))
+		aggregates = append(aggregates, bothZeros(r.Values))
 	}
 	results, err := r.rows().Reduce(aggregates...)
 	switch r.t.Check(err); {
@@ -270,7 +270,15 @@ func updateZeros(states engine.States[[2]bool], args []column.Vector) {
 	}
 }
 
-func writeBothZeros(seen *[2]bool, w *column.Writer) { w.Bool(seen[0] && seen[1]) }
+func bothZeros(c *Column) *engine.Aggregate {
+	return engine.NewAggregate("zeros", column.Bool, updateZeros, func(seen *[2]bool, w *column.Writer) { w.Bool(seen[0] && seen[1]) }, c.Expr)
+}
+
+func hasBothZeros(t *vm.Thread, rows *engine.Rows, c *Column) bool {
+	results, err := rows.Reduce(bothZeros(c))
+	t.Check(err)
+	return results[0].Bool
+}
 
 func extremeOf(t *vm.Thread, rows *engine.Rows, c *Column, greatest bool) *engine.Aggregate {
 	if d, ok := c.Dtype().(*category); ok && !d.ordered {

@@ -175,9 +175,7 @@ func (w *jsonWriter) container(brackets string, items func(next func(key vm.Valu
 
 func (w *jsonWriter) key(label vm.Value) {
 	text := vm.ToStr(w.t, label)
-	if label.Type() == vm.BoolType {
-		text = strings.ToLower(text)
-	} else if x, ok := label.(tick); ok {
+	if x, ok := label.(tick); ok {
 		text = strconv.FormatInt(x.epochMilliseconds(w.t), 10)
 	} else if _, isTime := tickOf(label); isTime || isMissing(label) || !isScalar(label) && !isTuple(label) {
 		w.t.Abstain("to_json is not supported with the label %s", text)
