@@ -72,9 +72,11 @@ func (p *Process) Finish() (Exit, error) {
 	if g, ok := p.group.(*noCgroup); ok {
 		g.peak = privatePeak(p.child.Process.Pid)
 	}
+	// The counters are read while the kernel takes the process apart.
+	p.Kill()
+	peak, events, err := p.group.usage()
 	status := p.child.Stop()
 	stderr, _ := io.ReadAll(io.LimitReader(p.child.Stderr, stderrKept))
-	peak, events, err := p.group.usage()
 	if err != nil {
 		err = fmt.Errorf("read the cgroup's counters: %w", err)
 	}

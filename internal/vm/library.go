@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"iter"
 	"maps"
 	"slices"
@@ -12,13 +13,57 @@ import (
 // Library indexes vocabularies, each module and class when it is first asked
 // for. It is safe for concurrent use. Of two members with one name, the first counts.
 type Library struct {
-	vocabularies []Vocabulary
-	modules      sync.Map // name to *Namespace
-	classes      sync.Map // *Type to *Namespace
+	shelves []Shelf
+	modules sync.Map // name to *Namespace
+	classes sync.Map // *Type to *Namespace
 }
 
 // NewLibrary returns the union of the vocabularies.
-func NewLibrary(vocabularies ...Vocabulary) *Library { return &Library{vocabularies: vocabularies} }
+func NewLibrary(vocabularies ...Vocabulary) *Library {
+	l := &Library{}
+	for _, vocabulary := range vocabularies {
+		l.shelves = append(l.shelves, Shelf{Load: func() Vocabulary { return vocabulary }})
+	}
+	return l
+}
+
+// Shelf is a vocabulary that is built only when it is needed. Building them all
+// takes longer than a small job does.
+type Shelf struct {
+	// Packages lists the top-level packages of its modules and classes, between
+	// spaces. If it is empty, the vocabulary is always needed.
+	Packages string
+	Load     func() Vocabulary
+}
+
+// Covers reports whether s may hold a module, or a class of that module.
+func (s Shelf) Covers(module string) bool {
+	top, _, _ := strings.Cut(cmp.Or(module, "builtins"), ".")
+	for name := range strings.FieldsSeq(s.Packages) {
+		if name == top {
+			return true
+		}
+	}
+	return s.Packages == ""
+}
+
+// NewShelved returns the union of the shelves' vocabularies.
+func NewShelved(shelves ...Shelf) *Library {
+	l := &Library{}
+	for _, shelf := range shelves {
+		l.shelves = append(l.shelves, Shelf{shelf.Packages, sync.OnceValue(shelf.Load)})
+	}
+	return l
+}
+
+func (l *Library) about(module string) (vocabularies []Vocabulary) {
+	for _, shelf := range l.shelves {
+		if shelf.Covers(module) {
+			vocabularies = append(vocabularies, shelf.Load())
+		}
+	}
+	return vocabularies
+}
 
 // Namespace is all that the vocabularies say of one module or one class. A
 // module's Namespace is also the module's value.
@@ -66,7 +111,7 @@ func (l *Library) Module(name string) *Namespace {
 		return known.(*Namespace)
 	}
 	n, found := &Namespace{Name: name, members: map[string]*Builtin{}}, false
-	for _, vocabulary := range l.vocabularies {
+	for _, vocabulary := range l.about(name) {
 		for _, module := range vocabulary.Modules {
 			rest, ok := strings.CutPrefix(module.Name, name)
 			found = found || ok && (rest == "" || rest[0] == '.')
@@ -88,7 +133,7 @@ func (l *Library) Class(class *Type) *Namespace {
 		return known.(*Namespace)
 	}
 	n := &Namespace{Class: class, members: map[string]*Builtin{}}
-	for _, vocabulary := range l.vocabularies {
+	for _, vocabulary := range l.about(class.Module) {
 		for _, c := range vocabulary.Classes {
 			if c.Type != class {
 				continue
@@ -126,8 +171,8 @@ func (n *Namespace) inherit(item, element *Type, dynamic bool) {
 // Named returns the members of that name in all classes.
 func (l *Library) Named(name string) []*Builtin {
 	var found []*Builtin
-	for _, vocabulary := range l.vocabularies {
-		for _, class := range vocabulary.Classes {
+	for _, shelf := range l.shelves {
+		for _, class := range shelf.Load().Classes {
 			if slices.ContainsFunc(class.Members, func(m Member) bool { return m.Name == name }) {
 				if member := l.Class(class.Type).Member(name); !slices.Contains(found, member) {
 					found = append(found, member)
@@ -141,7 +186,8 @@ func (l *Library) Named(name string) []*Builtin {
 // All yields every module and class once, in the order of the vocabularies.
 func (l *Library) All() iter.Seq[*Namespace] {
 	var all []*Namespace
-	for _, vocabulary := range l.vocabularies {
+	for _, shelf := range l.shelves {
+		vocabulary := shelf.Load()
 		for _, module := range vocabulary.Modules {
 			if n := l.Module(module.Name); !slices.Contains(all, n) {
 				all = append(all, n)

@@ -43,56 +43,72 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// Relations lists the kinds of input that a program may read.
-func Relations() []relations.Relation {
-	return []relations.Relation{
-		anndata.Relation(),
-		csv.Relation{},
-		hdf5.Relation(),
-		parquet.Relation{},
-		fcs.Relation{},
-		sequences.Relation{},
-		text.Relation{},
-		xlsx.Relation{},
-		zarr.Relation(),
+// known lists each relation with the Python packages that it adds names to.
+func known() []relation {
+	return []relation{
+		{anndata.Relation(), "anndata"},
+		{csv.Relation{}, "pandas polars"},
+		{hdf5.Relation(), "h5py"},
+		{parquet.Relation{}, "pandas polars"},
+		{fcs.Relation{}, "array flowio numpy"},
+		{sequences.Relation{}, "Bio"},
+		{text.Relation{}, "_io builtins gzip io pathlib"},
+		{xlsx.Relation{}, "openpyxl pandas zipfile"},
+		{zarr.Relation(), "zarr"},
 	}
 }
 
-// Library is the union of the shared vocabularies and those of the relations.
+type relation struct {
+	relations.Relation
+	packages string
+}
+
+// Relations lists the kinds of input that a program may read.
+func Relations() (all []relations.Relation) {
+	for _, r := range known() {
+		all = append(all, r.Relation)
+	}
+	return all
+}
+
+// shelves lists the shared vocabularies and those of the relations.
+func shelves() []vm.Shelf {
+	all := []vm.Shelf{
+		{Packages: "_io builtins", Load: builtins.Vocabulary},
+		{Packages: "builtins dataclasses", Load: vm.ClassVocabulary},
+		{Packages: "collections", Load: collections.Vocabulary},
+		{Packages: "_csv csv", Load: csvmodule.Vocabulary},
+		{Packages: "datetime", Load: datetime.Vocabulary},
+		{Packages: "decimal", Load: decimal.Vocabulary},
+		{Packages: "functools", Load: functools.Vocabulary},
+		{Packages: "glob", Load: glob.Vocabulary},
+		{Packages: "_hashlib hashlib", Load: hashlib.Vocabulary},
+		{Packages: "bisect heapq", Load: heapq.Vocabulary},
+		{Packages: "itertools", Load: itertools.Vocabulary},
+		{Packages: "json", Load: json.Vocabulary},
+		{Packages: "math", Load: math.Vocabulary},
+		{Packages: "numpy", Load: numpy.Vocabulary},
+		{Packages: "operator", Load: operator.Vocabulary},
+		{Packages: "os", Load: os.Vocabulary},
+		{Packages: "numpy pandas", Load: pandas.Vocabulary},
+		{Packages: "os pathlib", Load: pathlib.Vocabulary},
+		{Packages: "polars", Load: polars.Vocabulary},
+		{Packages: "re", Load: re.Vocabulary},
+		{Packages: "scipy", Load: scipy.Vocabulary},
+		{Packages: "scipy", Load: sparse.Vocabulary},
+		{Packages: "statistics", Load: statistics.Vocabulary},
+		{Packages: "string", Load: stringmod.Vocabulary},
+		{Packages: "sys", Load: sys.Vocabulary},
+		{Packages: "__future__ typing", Load: typing.Vocabulary},
+		{Packages: "warnings", Load: warnings.Vocabulary},
+	}
+	for _, r := range known() {
+		all = append(all, vm.Shelf{Packages: r.packages, Load: r.Vocabulary})
+	}
+	return all
+}
+
+// Library is the union of the shelves.
 func Library() *vm.Library { return library() }
 
-var library = sync.OnceValue(func() *vm.Library {
-	vocabularies := []vm.Vocabulary{
-		builtins.Vocabulary(),
-		vm.ClassVocabulary(),
-		collections.Vocabulary(),
-		csvmodule.Vocabulary(),
-		datetime.Vocabulary(),
-		decimal.Vocabulary(),
-		functools.Vocabulary(),
-		glob.Vocabulary(),
-		hashlib.Vocabulary(),
-		heapq.Vocabulary(),
-		itertools.Vocabulary(),
-		json.Vocabulary(),
-		math.Vocabulary(),
-		numpy.Vocabulary(),
-		operator.Vocabulary(),
-		os.Vocabulary(),
-		pandas.Vocabulary(),
-		pathlib.Vocabulary(),
-		polars.Vocabulary(),
-		re.Vocabulary(),
-		scipy.Vocabulary(),
-		sparse.Vocabulary(),
-		statistics.Vocabulary(),
-		stringmod.Vocabulary(),
-		sys.Vocabulary(),
-		typing.Vocabulary(),
-		warnings.Vocabulary(),
-	}
-	for _, relation := range Relations() {
-		vocabularies = append(vocabularies, relation.Vocabulary())
-	}
-	return vm.NewLibrary(vocabularies...)
-})
+var library = sync.OnceValue(func() *vm.Library { return vm.NewShelved(shelves()...) })

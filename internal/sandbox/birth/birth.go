@@ -1,6 +1,7 @@
 // Package birth starts a copy of this program in a new cgroup. It is apart from
 // package sandbox, and imports little, so that it is initialised early: a child
-// can then start up while its parent is still doing the same.
+// can then start up while its parent is still doing the same. Go initialises the
+// first ready package by name, so even strings or x/sys/unix would put it behind dozens of others.
 package birth
 
 import (

@@ -4,8 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"golang.org/x/sys/unix"
 )
 
 func TestSweepTakesOnlyTheGroupsOfTheDead(t *testing.T) {
@@ -31,12 +29,12 @@ func TestSweepTakesOnlyTheGroupsOfTheDead(t *testing.T) {
 }
 
 func TestRunOfCPUsWraps(t *testing.T) {
-	var allowed, want unix.CPUSet
+	var allowed, want cpuSet
 	for cpu := 0; cpu < 24; cpu += 2 {
-		allowed.Set(cpu)
+		allowed.set(cpu)
 	}
 	for _, cpu := range []int{18, 20, 22, 0, 2, 4, 6, 8} {
-		want.Set(cpu)
+		want.set(cpu)
 	}
 	if got := runOfCPUs(&allowed, 9); got != want {
 		t.Errorf("got %b, want %b", got[0], want[0])

@@ -1,21 +1,21 @@
 package birth
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 )
 
 const (
 	// MountPoint holds the v2 hierarchy, or a directory for each v1 controller.
 	MountPoint  = "/sys/fs/cgroup"
 	groupPrefix = "skilleffect-job-"
+	writeAccess = 2 // W_OK
 )
 
 // Own returns the cgroup in which this process's memory is accounted.
@@ -25,17 +25,17 @@ func Own() (Cgroup, error) {
 		return Cgroup{}, err
 	}
 	own, name := Cgroup{Mount: MountPoint}, ""
-	for line := range strings.Lines(string(text)) {
-		switch fields := strings.SplitN(strings.TrimSuffix(line, "\n"), ":", 3); {
+	for line := range bytes.Lines(text) {
+		switch fields := bytes.SplitN(bytes.TrimSuffix(line, []byte("\n")), []byte(":"), 3); {
 		case len(fields) < 3:
-		case slices.Contains(strings.Split(fields[1], ","), "memory"):
-			own, name = Cgroup{V1: true, Mount: MountPoint + "/memory"}, fields[2]
-		case fields[1] == "" && !own.V1:
-			name = fields[2]
+		case bytes.Contains([]byte(","+string(fields[1])+","), []byte(",memory,")):
+			own, name = Cgroup{V1: true, Mount: MountPoint + "/memory"}, string(fields[2])
+		case len(fields[1]) == 0 && !own.V1:
+			name = string(fields[2])
 		}
 	}
 	own.Dir = path.Join(own.Mount, path.Clean("/"+name))
-	if _, err := os.Stat(own.Dir); err == nil && !strings.Contains(name, "/..") {
+	if _, err := os.Stat(own.Dir); err == nil && !bytes.Contains([]byte(name), []byte("/..")) {
 		return own, nil
 	}
 	// A container without a cgroup namespace has its own cgroup mounted as the root.
@@ -52,7 +52,7 @@ func (c Cgroup) Writable() error {
 		members = c.Dir + "/tasks"
 	}
 	for _, name := range []string{c.Dir, members} {
-		if err := unix.Access(name, unix.W_OK); err != nil {
+		if err := syscall.Access(name, writeAccess); err != nil {
 			return &os.PathError{Op: "write", Path: name, Err: err}
 		}
 	}
@@ -94,7 +94,7 @@ func (c Cgroup) MakeGroup() (*os.File, error) {
 		}
 		held, err := claim(dir)
 		if err != nil {
-			_ = unix.Rmdir(dir)
+			_ = syscall.Rmdir(dir)
 		}
 		return held, err
 	}
@@ -102,12 +102,12 @@ func (c Cgroup) MakeGroup() (*os.File, error) {
 
 // claim opens a group's directory and locks it for as long as it stays open.
 func claim(dir string) (*os.File, error) {
-	fd, err := unix.Open(dir, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := syscall.Open(dir, syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, &os.PathError{Op: "open", Path: dir, Err: err}
 	}
-	if err := unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB); err != nil {
-		unix.Close(fd)
+	if err := syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		syscall.Close(fd)
 		return nil, &os.PathError{Op: "lock", Path: dir, Err: err}
 	}
 	return os.NewFile(uintptr(fd), dir), nil
@@ -121,11 +121,11 @@ func (c Cgroup) Sweep() {
 	defer making.Unlock()
 	entries, _ := os.ReadDir(c.Dir)
 	for _, entry := range entries {
-		rest, ours := strings.CutPrefix(entry.Name(), groupPrefix)
-		owner, _, _ := strings.Cut(rest, "-")
-		pid, err := strconv.Atoi(owner)
+		rest, ours := bytes.CutPrefix([]byte(entry.Name()), []byte(groupPrefix))
+		owner, _, _ := bytes.Cut(rest, []byte("-"))
+		pid, err := strconv.Atoi(string(owner))
 		// A container's worker has the same id after every restart.
-		if !ours || err != nil || pid != os.Getpid() && !errors.Is(unix.Kill(pid, 0), unix.ESRCH) {
+		if !ours || err != nil || pid != os.Getpid() && !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) {
 			continue
 		}
 		if held, err := claim(c.Dir + "/" + entry.Name()); err == nil {
@@ -135,9 +135,12 @@ func (c Cgroup) Sweep() {
 }
 
 // ReadWords returns the words of a cgroup's file, or none if it cannot be read.
-func ReadWords(dir, name string) []string {
+func ReadWords(dir, name string) (words []string) {
 	text, _ := os.ReadFile(dir + "/" + name)
-	return strings.Fields(string(text))
+	for word := range bytes.FieldsSeq(text) {
+		words = append(words, string(word))
+	}
+	return words
 }
 
 // WriteSetting writes to a cgroup's file.

@@ -2,21 +2,22 @@ package birth
 
 import (
 	"errors"
+	"math/bits"
 	"os"
 	"syscall"
-
-	"golang.org/x/sys/unix"
+	"unsafe"
 )
 
 // Executable is the running image, even after an upgrade has replaced the file.
 const Executable = "/proc/self/exe"
 
-func onMainThread() bool { return unix.Gettid() == unix.Getpid() }
+func onMainThread() bool { return syscall.Gettid() == syscall.Getpid() }
 
 // fork starts the child as a member of its cgroup from its first instruction.
 func (c *Child) fork(attributes *os.ProcAttr) (err error) {
 	// A huge page would be charged whole at its first byte. The child inherits the setting.
-	_ = unix.Prctl(unix.PR_SET_THP_DISABLE, 1, 0, 0, 0)
+	const setTHPDisable = 41
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_PRCTL, setTHPDisable, 1, 0, 0, 0, 0)
 	narrowCPUs()
 	// A process group of its own keeps a terminal's Ctrl-C for the parent, which cleans up.
 	attributes.Sys = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
@@ -42,19 +43,36 @@ const maxCPUs = 8
 // narrowCPUs restricts this thread, and so its child, to a run of its CPUs. Each
 // child has a thread of its own, whose id spreads the runs over the machine.
 func narrowCPUs() {
-	var allowed unix.CPUSet
-	if unix.SchedGetaffinity(0, &allowed) == nil && allowed.Count() > maxCPUs {
-		chosen := runOfCPUs(&allowed, unix.Gettid()%allowed.Count())
-		_ = unix.SchedSetaffinity(0, &chosen)
+	var allowed cpuSet
+	if allowed.call(syscall.SYS_SCHED_GETAFFINITY) && allowed.count() > maxCPUs {
+		chosen := runOfCPUs(&allowed, syscall.Gettid()%allowed.count())
+		chosen.call(syscall.SYS_SCHED_SETAFFINITY)
 	}
 }
 
-func runOfCPUs(allowed *unix.CPUSet, first int) (chosen unix.CPUSet) {
-	count := allowed.Count()
+// cpuSet is the kernel's cpu_set_t.
+type cpuSet [16]uint64
+
+func (s *cpuSet) set(cpu int) { s[cpu/64] |= 1 << (cpu % 64) }
+
+func (s *cpuSet) count() (n int) {
+	for _, word := range s {
+		n += bits.OnesCount64(word)
+	}
+	return n
+}
+
+func (s *cpuSet) call(number uintptr) (ok bool) {
+	_, _, errno := syscall.RawSyscall(number, 0, unsafe.Sizeof(*s), uintptr(unsafe.Pointer(s)))
+	return errno == 0
+}
+
+func runOfCPUs(allowed *cpuSet, first int) (chosen cpuSet) {
+	count := allowed.count()
 	for cpu, rank := 0, 0; rank < count; cpu++ {
-		if allowed.IsSet(cpu) {
+		if allowed[cpu/64]>>(cpu%64)&1 != 0 {
 			if (rank-first+count)%count < maxCPUs {
-				chosen.Set(cpu)
+				chosen.set(cpu)
 			}
 			rank++
 		}
