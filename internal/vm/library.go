@@ -56,6 +56,19 @@ func NewShelved(shelves ...Shelf) *Library {
 	return l
 }
 
+// Preload builds the vocabularies of the packages that a program seems to import,
+// so that their memory can be told from the program's own.
+func (l *Library) Preload(source string) {
+	for _, shelf := range l.shelves {
+		mentioned := func(name string) bool {
+			return name == "builtins" || strings.Contains(source, "import "+name) || strings.Contains(source, "from "+name)
+		}
+		if slices.ContainsFunc(strings.Fields(shelf.Packages), mentioned) {
+			shelf.Load()
+		}
+	}
+}
+
 func (l *Library) about(module string) (vocabularies []Vocabulary) {
 	for _, shelf := range l.shelves {
 		if shelf.Covers(module) {

@@ -72,6 +72,7 @@ func serve(worker *link, library func() *vm.Library) error {
 }
 
 func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
+	env.Library.Preload(env.Program.Source)
 	env.HeapInUse = tuneRuntime(env.Program.Config)
 	ctx, cancel := context.WithTimeout(context.Background(), settings.Timeout)
 	defer cancel()

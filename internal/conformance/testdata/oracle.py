@@ -13,7 +13,7 @@ for line in sys.stdin:
     stdout, raised = io.StringIO(), ""
     try:
         with contextlib.redirect_stdout(stdout):
-            exec(request["Source"], {"__name__": "__main__"})  # noqa: S102
-    except Exception as error:  # noqa: BLE001
+            exec(request["Source"], {"__name__": "__main__"})
+    except Exception as error:
         raised = traceback.format_exception_only(error)[0].split(":")[0].strip()
     print(json.dumps({"Stdout": stdout.getvalue(), "Raised": raised}), flush=True)

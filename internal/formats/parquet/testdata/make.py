@@ -19,15 +19,15 @@ table = pa.table(
         "word": pa.array([None if i % 13 == 5 else f"é{i // 3}" * (i % 4) for i in rows]),
     }
 )
-small = dict(data_page_size=200, write_batch_size=37, row_group_size=450, write_statistics=["small"])
+small = {"data_page_size": 200, "write_batch_size": 37, "row_group_size": 450, "write_statistics": ["small"]}
 numbers = dict.fromkeys(["n", "small"], "DELTA_BINARY_PACKED")
 split = dict.fromkeys(["n", "small", "x", "single"], "BYTE_STREAM_SPLIT")
 for name, options in {
-    "dictionary": dict(compression="snappy", dictionary_pagesize_limit=900),
-    "plain": dict(compression="gzip", use_dictionary=False),
-    "delta": dict(compression="zstd", use_dictionary=False, data_page_version="2.0", column_encoding=numbers | {"word": "DELTA_BYTE_ARRAY"}),
-    "split": dict(compression="lz4", use_dictionary=False, column_encoding=split | {"word": "DELTA_LENGTH_BYTE_ARRAY"}),
-    "raw": dict(compression="none", data_page_version="2.0"),
+    "dictionary": {"compression": "snappy", "dictionary_pagesize_limit": 900},
+    "plain": {"compression": "gzip", "use_dictionary": False},
+    "delta": {"compression": "zstd", "use_dictionary": False, "data_page_version": "2.0", "column_encoding": numbers | {"word": "DELTA_BYTE_ARRAY"}},
+    "split": {"compression": "lz4", "use_dictionary": False, "column_encoding": split | {"word": "DELTA_LENGTH_BYTE_ARRAY"}},
+    "raw": {"compression": "none", "data_page_version": "2.0"},
 }.items():
     pq.write_table(table, f"{name}.parquet", **small, **options)
 
