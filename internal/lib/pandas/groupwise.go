@@ -66,6 +66,9 @@ func extremesOfGroups(c call, g *groupBy, greatest bool) vm.Value {
 	if !isNumber(s.Values.Dtype()) {
 		t.Abstain("%s by group is not supported on dtype %s", c.Callee().Name, s.Values.Dtype())
 	}
+	if count(t, s.rows().Slice(0, 1)) == 0 {
+		t.Abstain("%s by group is not supported on no rows", c.Callee().Name)
+	}
 	p := g.partition(t, append(s.columns(), g.index.Levels...), engine.SortKey{Expr: s.Values.key(t, s.rows()), Descending: greatest})
 	return onRows(s, g.underKeys(t, p.rows.Filter(engine.Compare(engine.Less, p.ordinal(t), intLiteral(t, int64(c.integer("n", 5)))))))
 }

@@ -36,6 +36,12 @@ func (c call) sorted(x table, by []*Column) vm.Value {
 	sorted := ix.on(ix.Rows.Sort(keys...))
 	if x.Type() == SeriesType && c.Callee().Name == "sort_values" {
 		sorted.freq = nil
+		// Here alone pandas builds the result anew, which makes str of objects that are all text.
+		if s := x.(*Series); s.Values.Dtype() == numpy.Object {
+			if k := kindsIn(t, ix.Rows, s.Values); k&kindStr != 0 && k.within(kindStr|kindNone|kindNaN) {
+				return c.finish(x, onRows(s.withValues(fromObjects(s.Values, Str)), sorted))
+			}
+		}
 	}
 	return c.finish(x, onRows(x, sorted))
 }

@@ -37,8 +37,15 @@ func newTextAccessor(t *vm.Thread, s *Series, ofIndex bool) vm.Value {
 		e := vm.NewException(vm.AttributeError, "Can only use .str accessor with string values, not %s", found)
 		e.Inexact, e.Hint = !isNumeric(d) || values != s.Values, "convert with .astype(str) first"
 		t.Throw(e)
+	} else if d == numpy.Object && onlyNumbers(t, s.rows().Slice(0, 1), values) && onlyNumbers(t, s.rows(), values) {
+		t.AbstainHint("convert with .astype(str) first", ".str is not supported on objects that are all numbers or missing")
 	}
 	return textAccessor{s.withValues(values), ofIndex, values != s.Values}
+}
+
+func onlyNumbers(t *vm.Thread, rows *engine.Rows, objects *Column) bool {
+	k := kindsIn(t, rows, objects)
+	return k != 0 && k.within(kindNumeric|kindMissing)
 }
 
 // textCall is a method of .str on its way to a result.

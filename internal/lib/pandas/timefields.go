@@ -193,6 +193,9 @@ func (f timeMember) onColumn(c call, name string, rows *engine.Rows, values *Col
 	case to == numpy.Bool:
 		e = engine.Coalesce(e, boolLiteral(t, false))
 	case to == numpy.Object:
+		if count(t, rows.Filter(engine.Not(values.missing())).Slice(0, 1)) < count(t, rows.Slice(0, 1)) { // pandas makes datetimes of them again
+			t.Abstain("%s is not supported when every value is NaT", name)
+		}
 		e = timeObjects(t, e)
 	case !isInteger(to):
 	case !anyTrue(t, rows, values.missing()):
