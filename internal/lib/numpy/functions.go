@@ -49,6 +49,7 @@ func trace(t *vm.Thread, a *Array, _ vm.Args) vm.Value {
 }
 
 func round(t *vm.Thread, v vm.Value, decimals int) vm.Value {
+	refuseBigEndian(t, v, "round")
 	return transform(t, v, func(o Operand) Operand { return Round(t, o, decimals) })
 }
 

@@ -42,6 +42,20 @@ func (a *Array) AsSubclass(t *vm.Thread) *Array {
 
 func (a *Array) bigEndian() bool { return a.guise != nil && a.guise.of.IsNumeric() }
 
+// MustBeNative abstains on a big-endian array, whose byte order a library or a function would keep.
+func (a *Array) MustBeNative(t *vm.Thread, user string) {
+	if a.bigEndian() {
+		t.AbstainHint(`convert it with .astype("`+a.Dtype().String()+`") first`, "an array of dtype %s is not supported in %s", a.guise, user)
+	}
+}
+
+// refuseBigEndian is for the few functions whose result keeps the byte order of v.
+func refuseBigEndian(t *vm.Thread, v vm.Value, name string) {
+	if _, like := v.(ArrayLike); v.Type() == ArrayType || like && labelledAmong(t, v) == nil {
+		AsArray(t, v).MustBeNative(t, name)
+	}
+}
+
 func (a *Array) undisguised() *Array {
 	a.guise = nil
 	return a

@@ -71,7 +71,11 @@ func norm(t *vm.Thread, args vm.Args) vm.Value {
 	} else if r.axis == allAxes {
 		abstainOnSingles(t, "norm")
 	}
-	return apply(t, "sqrt", r.of(calculate(t, vm.Mul, r.a, r.a).(*Array)).sum(t))
+	length := apply(t, "sqrt", r.of(calculate(t, vm.Mul, r.a, r.a).(*Array)).sum(t))
+	if args.Bool(t, 2, false) {
+		return r.keepDims(t, length)
+	}
+	return length
 }
 
 // onDiagonal tells which elements of a matrix, in memory order, have equal indices.

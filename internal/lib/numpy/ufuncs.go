@@ -197,6 +197,7 @@ func closeTo(t *vm.Thread, args vm.Args) vm.Value {
 }
 
 func nanToNum(t *vm.Thread, args vm.Args) vm.Value {
+	refuseBigEndian(t, args.At[0], "nan_to_num")
 	replacement := weakFloat(args.Float(t, 1, 0))
 	return transform(t, args.At[0], func(o Operand) Operand {
 		requireNumeric(t, "nan_to_num", o)

@@ -14,7 +14,7 @@ func Vocabulary() vm.Vocabulary {
 	return vm.Vocabulary{
 		Modules: []vm.Module{
 			{Name: "numpy", Members: slices.Concat(constants(), constructors(), ufuncs(), elementFunctions(), arrayFunctions(), functions)},
-			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=", Call: norm}}},
+			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=, keepdims=", Call: norm}}},
 		},
 		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: members}, guiseClass(),
 			wrapperClass(zeroDimType, members), wrapperClass(unreadType, members), matrixClass(members)),

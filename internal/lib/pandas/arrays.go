@@ -41,6 +41,7 @@ func (f *DataFrame) ToArray(t *vm.Thread) *numpy.Array {
 }
 
 func fromArray(t *vm.Thread, a *numpy.Array) *Series {
+	a.MustBeNative(t, "pandas")
 	if a.Ndim() > 1 {
 		t.Abstain("an array of several dimensions is not supported as the values of a column")
 	}

@@ -74,6 +74,7 @@ func dot(t *vm.Thread, x table, other vm.Value) vm.Value {
 
 // frameOfArray makes a frame from a matrix of numbers. The index and the labels may be nil.
 func frameOfArray(t *vm.Thread, a *numpy.Array, ix *Index, labels *Labels) *DataFrame {
+	a.MustBeNative(t, "pandas")
 	if a.Ndim() == 1 {
 		a = vm.CallMethod(t, a, "reshape", vm.Int(-1), vm.Int(1)).(*numpy.Array)
 	}
