@@ -21,6 +21,7 @@ type shelf struct {
 	store xlsx.Store
 	path  string
 	last  *xlsx.Book
+	owed  reading
 }
 
 // book is a workbook as one call opened it.
@@ -38,20 +39,27 @@ func input(t *vm.Thread, path string) *io.SectionReader {
 	return io.NewSectionReader(files.Input{Inputs: t.Inputs(), Path: files.Clean(t, path)}, 0, int64(files.Size(t, path)))
 }
 
+func shelfOf(t *vm.Thread) *shelf {
+	return vm.Local(t, (*shelf)(nil), func() *shelf {
+		session, config := t.Engine(), t.Program().Config
+		s := &shelf{store: xlsx.Store{
+			Context: t.Context(), Arena: session.Arena(), Threads: config.Threads, Window: config.Window, Scratch: session, Reserve: t.Reserve,
+			NewOverflow: func() xlsx.Overflow { return &overflow{session: session, builder: session.NewBuilder(column.String)} },
+		}}
+		t.Defer(func() { s.settle(t) })
+		return s
+	})
+}
+
 func openBook(t *vm.Thread, call, path string) *book {
 	file, clean := input(t, path), files.Clean(t, path)
 	b := &book{path: path, witness: t.Witness(t.FindScan(call, clean, nil))}
 	if b.witness.Counts == nil {
 		b.witness.Counts = map[string]int64{}
 	}
-	s := vm.Local(t, (*shelf)(nil), func() *shelf {
-		session, config := t.Engine(), t.Program().Config
-		return &shelf{store: xlsx.Store{
-			Context: t.Context(), Arena: session.Arena(), Threads: config.Threads, Window: config.Window, Scratch: session, Reserve: t.Reserve,
-			NewOverflow: func() xlsx.Overflow { return &overflow{session: session, builder: session.NewBuilder(column.String)} },
-		}}
-	})
+	s := shelfOf(t)
 	if s.path != clean {
+		s.settle(t)
 		opened, err := xlsx.Open(&s.store, file, file.Size())
 		b.check(t, err)
 		s.path, s.last = clean, opened
@@ -78,6 +86,34 @@ func (b *book) load(t *vm.Thread, tab int, formulas bool, until int) *xlsx.Sheet
 	b.check(t, err)
 	testify(b.witness, sheet)
 	return sheet
+}
+
+// reading is how openpyxl reads every sheet of a workbook as it opens it.
+type reading struct {
+	formulas bool
+	until    int
+}
+
+// owe has every sheet read as far as a row before the program ends or opens another workbook,
+// because openpyxl fails on damage in a sheet that is never used.
+func (b *book) owe(t *vm.Thread, r reading) {
+	if s := shelfOf(t); r.until > s.owed.until {
+		s.owed = r
+	}
+}
+
+func (s *shelf) settle(t *vm.Thread) {
+	if s.owed.until == 0 {
+		return
+	}
+	b := &book{Book: s.last, path: s.path}
+	for i, tab := range b.Tabs {
+		if !tab.Chart {
+			_, err := b.Load(i, s.owed.formulas, s.owed.until)
+			b.check(t, err)
+		}
+	}
+	s.owed = reading{}
 }
 
 // value is a cell's, as openpyxl gives it.

@@ -78,6 +78,7 @@ func openExcel(t *vm.Thread, call string, a vm.Args) *excel {
 	if !chosen && !x.Has("xl/workbook.xml") {
 		t.AbstainHint(`pass engine="openpyxl"`, "%s keeps its workbook in an unusual place", path)
 	}
+	x.owe(t, reading{until: 1})
 	for i, tab := range x.Tabs {
 		if !tab.Chart {
 			x.tabs = append(x.tabs, i)

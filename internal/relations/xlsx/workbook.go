@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/formats/xlsx"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -46,6 +47,11 @@ func newWorkbook(t *vm.Thread, a vm.Args) vm.Value {
 	wb.book = openBook(t, loadWorkbook, name)
 	for tab := range wb.Tabs {
 		wb.sheets = append(wb.sheets, &worksheet{workbook: wb, tab: tab})
+	}
+	if wb.readOnly {
+		wb.owe(t, reading{wb.formulas, 1})
+	} else {
+		wb.owe(t, reading{wb.formulas, xlsx.MaxRow})
 	}
 	return wb
 }
