@@ -32,7 +32,6 @@ var forNames = []alternative{
 	{"to_markdown to_html to_latex style", "print a table with to_string()"},
 	{"to_excel ExcelWriter to_parquet to_pickle to_feather", "write the table with to_csv() or to_json()"},
 	{"linalg", fitByHand},
-	{"read_json json_normalize", "parse the file with json.load, or each line with json.loads, and pass the records to pd.DataFrame"},
 	{"display", "use print()"},
 }
 

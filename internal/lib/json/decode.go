@@ -37,6 +37,8 @@ type decoder struct {
 	at, depth int
 	// small says that no array is to become a view.
 	strict, small bool
+	// ujson says that numbers are read as pandas reads them.
+	ujson bool
 
 	objectHook, pairsHook, floatHook, intHook vm.Value
 }
@@ -94,6 +96,9 @@ func (d *decoder) value() vm.Value {
 	case 'f':
 		return d.literal("false", vm.False)
 	case 'N':
+		if d.ujson {
+			return d.literal("NaN", vm.None)
+		}
 		return d.literal("NaN", vm.Float(math.NaN()))
 	case 'I':
 		return d.literal("Infinity", vm.Float(math.Inf(1)))
@@ -208,6 +213,8 @@ func (d *decoder) number() vm.Value {
 	}
 	text := d.text[start:end]
 	switch d.at = end; {
+	case d.ujson:
+		return ujsonNumber(d.t, text)
 	case end > whole && d.floatHook != nil:
 		return vm.Call(d.t, d.floatHook, vm.Str(strings.Clone(text)))
 	case end > whole:

@@ -41,7 +41,7 @@ func Vocabulary() vm.Vocabulary {
 		m.aggregation, m.order, m.counting, m.reshaping, m.functions, m.arrays, m.export, m.printing, m.writing, m.running,
 		m.times, m.categories, m.stringMethods, m.numbers,
 		m.merging, m.pivoting, m.partitions, m.ranking, m.groupwise, m.windows, m.queries, m.information, m.relabelling, m.combining,
-		m.decays, m.options,
+		m.decays, m.options, m.records,
 	} {
 		topic()
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
+	"github.com/skilleffect/skilleffect/internal/lib/calendar"
 	"github.com/skilleffect/skilleffect/internal/lib/collections"
 	csvmodule "github.com/skilleffect/skilleffect/internal/lib/csv"
 	"github.com/skilleffect/skilleffect/internal/lib/datetime"
@@ -52,7 +53,7 @@ func known() []relation {
 		{parquet.Relation{}, "pandas polars"},
 		{fcs.Relation{}, "array flowio numpy"},
 		{sequences.Relation{}, "Bio"},
-		{text.Relation{}, "_io builtins gzip io pathlib"},
+		{text.Relation{}, "_io builtins gzip io pandas pathlib"},
 		{xlsx.Relation{}, "openpyxl pandas zipfile"},
 		{zarr.Relation(), "zarr"},
 	}
@@ -76,6 +77,7 @@ func shelves() []vm.Shelf {
 	all := []vm.Shelf{
 		{Packages: "_io builtins", Load: builtins.Vocabulary},
 		{Packages: "builtins dataclasses", Load: vm.ClassVocabulary},
+		{Packages: "calendar", Load: calendar.Vocabulary},
 		{Packages: "collections", Load: collections.Vocabulary},
 		{Packages: "_csv csv", Load: csvmodule.Vocabulary},
 		{Packages: "datetime", Load: datetime.Vocabulary},

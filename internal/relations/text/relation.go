@@ -23,6 +23,7 @@ import (
 const (
 	builtinOpen = "builtins.open"
 	gzipOpen    = "gzip.open"
+	readJSON    = "pandas.read_json"
 	pathOpen    = "pathlib.Path.open"
 	readText    = "pathlib.Path.read_text"
 	readBytes   = "pathlib.Path.read_bytes"
@@ -61,6 +62,9 @@ func (Relation) Name() string { return "text" }
 
 // Recognise implements relations.Relation. The VM checks an argument that is not a constant.
 func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
+	if call.Name == readJSON {
+		return json.RawMessage(noOptions), true, nil
+	}
 	if !slices.Contains([]string{builtinOpen, gzipOpen, pathOpen, readText, readBytes}, call.Name) {
 		return nil, false, nil
 	}
@@ -88,8 +92,8 @@ func (Relation) Bound(scan ir.Scan, _ ir.Config) relations.Footprint {
 	if json.Unmarshal(scan.Facts, &f) != nil {
 		return relations.Footprint{Heap: mem.Unbounded}
 	}
-	footprint := relations.Footprint{Heap: buffers(f.Size, scan.Call == gzipOpen), Objects: min(mem.Bytes(f.Size), rowObjects)}
-	if scan.Call != gzipOpen {
+	footprint := relations.Footprint{Heap: buffers(f.Size, inflates(scan.Call, scan.Path)), Objects: min(mem.Bytes(f.Size), rowObjects)}
+	if scan.Call != gzipOpen && scan.Call != readJSON {
 		footprint.Windows = records.Windows(f.Size)
 	}
 	return footprint
@@ -131,7 +135,7 @@ func (Relation) Verify(scan ir.Scan, w job.ScanWitness, _ bool) error {
 		return fmt.Errorf("the end was met at byte %d of %d", reached, f.Size)
 	case fetched < max(reached, times(f.Size, finished)) || fetched > times(reached, passes):
 		return fmt.Errorf("%d bytes fetched do not fit %d passes, %d of them whole", fetched, passes, finished)
-	case scan.Call != gzipOpen && (delivered > fetched || delivered < times(f.Size, finished)):
+	case !inflates(scan.Call, scan.Path) && (delivered > fetched || delivered < times(f.Size, finished)):
 		return fmt.Errorf("%d bytes were delivered of %d fetched", delivered, fetched)
 	case w.Rows < 0 || w.Rows > delivered:
 		return fmt.Errorf("%d lines came from %d bytes", w.Rows, delivered)

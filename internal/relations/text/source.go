@@ -56,7 +56,7 @@ func openSource(t *vm.Thread, call, path string) *source {
 	scan := t.FindScan(call, path, json.RawMessage(noOptions))
 	var f facts
 	t.Check(json.Unmarshal(t.Program().Scans[scan].Facts, &f))
-	s := &source{pass: pass{inputs: t.Inputs(), path: path, size: f.Size, witness: t.Witness(scan)}, compressed: call == gzipOpen}
+	s := &source{pass: pass{inputs: t.Inputs(), path: path, size: f.Size, witness: t.Witness(scan)}, compressed: inflates(call, path)}
 	if s.witness.Counts == nil {
 		s.witness.Counts = map[string]int64{}
 	}

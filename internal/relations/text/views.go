@@ -20,7 +20,7 @@ type viewedKey struct{}
 
 // forRecords returns the file as records see it and where its text starts, or nil if it is not one for a view.
 func (f *File) forRecords(t *vm.Thread) (in *records.Input, start int64) {
-	if f.closed || f.writing || f.consumed || f.in != nil || f.call.Name == gzipOpen {
+	if f.closed || f.writing || f.consumed || f.in != nil || inflates(f.call.Name, f.call.Path) {
 		return nil, 0
 	}
 	encoding := f.codec.Encoding()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -19,6 +20,9 @@ func (Relation) Vocabulary() vm.Vocabulary {
 	return vm.Vocabulary{
 		Modules: []vm.Module{
 			{Name: "builtins", Members: open("file, " + modeParams)},
+			{Name: "pandas", Members: []vm.Member{{
+				Name: "read_json", Params: "path_or_buf, *, orient=, convert_dates=, encoding=, lines=", Returns: pandas.DataFrameType, Effect: vm.Reads, Call: readFrame,
+			}}},
 			{Name: "gzip", Members: open("filename, mode=, *, encoding=, errors=, newline=")},
 		},
 		Classes: []vm.Class{
