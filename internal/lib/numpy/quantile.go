@@ -151,9 +151,10 @@ func interpolate(t *vm.Thread, a *Array, fractions []float64, weak, skipNaN bool
 		from, op := low, vm.Add
 		if weight >= 0.5 {
 			from, op, weight = high, vm.Sub, 1-weight
-			if high.Dtype.IsFloat() && high.Const.Float == 0 && low.Const.Float == 0 && hasNegativeZero(t, sorted.o) {
-				t.AbstainHint("add 0.0 to the array first", "whether this quantile is 0.0 or -0.0 is not supported")
-			}
+		}
+		// numpy also works down from the greatest value when that is the one sought.
+		if (op == vm.Sub || places[2*i] == last) && high.Dtype.IsFloat() && high.Const.Float == 0 && low.Const.Float == 0 && hasNegativeZero(t, sorted.o) {
+			t.AbstainHint("add 0.0 to the array first", "whether this quantile is 0.0 or -0.0 is not supported")
 		}
 		factor := weakFloat(weight)
 		factor.Weak = weak

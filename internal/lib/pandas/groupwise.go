@@ -58,7 +58,7 @@ func (g *groupBy) underKeys(t *vm.Thread, rows *engine.Rows) *Index {
 	if !g.sorted || !g.asIndex || !g.dropna || slices.ContainsFunc(g.keys, func(key *Column) bool { return key.Dtype() == numpy.Object }) {
 		t.Abstain("this is supported for a groupby with its default options, by keys that are not objects")
 	}
-	return &Index{Rows: rows, Levels: slices.Concat(g.keys, g.index.Levels), Names: slices.Concat(g.names, g.index.Names)}
+	return &Index{Rows: rows, Levels: slices.Concat(g.keys, g.index.Levels), Names: slices.Concat(g.names, g.index.Names), rangeLevel: g.index.span != nil}
 }
 
 func extremesOfGroups(c call, g *groupBy, greatest bool) vm.Value {

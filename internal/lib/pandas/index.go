@@ -20,6 +20,8 @@ type Index struct {
 	unique bool
 	// grouped marks levels that come from groupby, which prints missing labels in its own way.
 	grouped bool
+	// rangeLevel marks a MultiIndex whose last level pandas may hold as a RangeIndex, of Python's own ints.
+	rangeLevel bool
 	// span tells whether pandas would have a RangeIndex here, which shows in
 	// its repr and in the type of its labels. Nil means that it would not.
 	span func(t *vm.Thread) (vm.Range, bool)
@@ -197,6 +199,9 @@ func (ix *Index) at(t *vm.Thread, position int64) *engine.Rows {
 func (ix *Index) label(t *vm.Thread, stored []column.Scalar) vm.Value {
 	if _, ok := ix.Range(t); ok {
 		return vm.Int(stored[0].Int)
+	}
+	if ix.rangeLevel && ix.multi() {
+		t.AbstainHint("call reset_index() first", "whether this label holds an int or a numpy.int64 is not known")
 	}
 	parts := make([]vm.Value, len(ix.Levels))
 	for i, level := range ix.Levels {

@@ -186,7 +186,12 @@ func (m *members) order() {
 		add(&m.frame, name, "n, columns, keep=", DataFrameType, run)
 	}
 	for i, name := range []string{"is_monotonic_increasing", "is_monotonic_decreasing"} {
-		m.onSeries(name, property, vm.BoolType, func(c call, s *Series) vm.Value { return vm.Bool(monotonic(c.t, s.rows(), s.Values, i == 1)) })
+		m.onSeries(name, property, vm.BoolType, func(c call, s *Series) vm.Value {
+			if isCategory(s.Values.Dtype()) && anyTrue(c.t, s.rows(), s.Values.missing()) { // pandas compares their codes
+				c.t.AbstainHint("call dropna() first", "%s is not supported on categories with missing values", name)
+			}
+			return vm.Bool(monotonic(c.t, s.rows(), s.Values, i == 1))
+		})
 	}
 	duplicated := func(c call, x table) vm.Value {
 		name := vm.None

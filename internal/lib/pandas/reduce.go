@@ -313,6 +313,8 @@ func (r reduction) atExtreme(columns ...*Column) []column.Scalar {
 		r.unsupported()
 	case best.Null && r.empty():
 		r.t.Raise(vm.ValueError, "attempt to get arg%s of an empty sequence", r.name[3:])
+	case best.Null && r.dtype() == Str: // Arrow's strings word it otherwise
+		r.t.RaiseInexact(vm.ValueError, "Encountered all NA values")
 	case best.Null:
 		r.t.Raise(vm.ValueError, "Encountered all NA values")
 	}
