@@ -289,5 +289,8 @@ func (d *decoder) unicodeEscape(at int) (r rune, size int) {
 			return r, 2 * length
 		}
 	}
+	if d.ujson {
+		d.fail("Unpaired surrogate", at) // the other half may not have been read yet
+	}
 	panic(d.t.Abstain("a JSON string with half a surrogate pair is not supported"))
 }

@@ -55,16 +55,16 @@ func UjsonLines(t *vm.Thread, file vm.Value) *vm.List {
 	return values
 }
 
-// UjsonArray returns the objects of the array in a text file, as pandas reads them, or nil
-// if the file holds something else. It holds little more than one of them as text.
-func UjsonArray(t *vm.Thread, file vm.Value) *vm.List {
+// UjsonArray returns the objects of the array in a text, as pandas reads them, or nil
+// if the text holds something else. It holds little more than one of them as text.
+func UjsonArray(t *vm.Thread, read func(characters int) string) *vm.List {
 	d := decoder{Decoder: DecoderOf(t), small: true, ujson: true}
 	grow := func() bool {
 		rest := d.text[d.at:]
 		if len(rest) > longestRecord {
 			t.Abstain("a record of the JSON array is not valid, or is longer than %d MiB", longestRecord>>20)
 		}
-		more := vm.ToStr(t, vm.CallMethod(t, file, "read", vm.Int(max(refill, len(rest)))))
+		more := read(max(refill, len(rest)))
 		d.text, d.at = rest+more, 0
 		return more != ""
 	}

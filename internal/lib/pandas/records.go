@@ -109,7 +109,8 @@ func jsonDates(t *vm.Thread, name string, s *Series) *Column {
 	var converted *Column
 	switch d := s.Values.Dtype(); {
 	case d == Str && hasWord(t, s.rows(), s.Values):
-		t.Try(func() { converted = vm.Call(t, toDates, s).(*Series).Values })
+		// After a failure pandas tries other formats, and we abstain.
+		_ = t.Try(func() { converted = vm.Call(t, toDates, s).(*Series).Values })
 	case d == numpy.Int64 || d == numpy.Float64:
 		least, greatest := vm.ToFloat(t, vm.CallMethod(t, s, "min")), vm.ToFloat(t, vm.CallMethod(t, s, "max"))
 		if least <= firstYear {

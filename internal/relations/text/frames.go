@@ -37,7 +37,7 @@ func readFrame(t *vm.Thread, a vm.Args) vm.Value {
 		if a.Bool(t, 4, false) {
 			records = json.UjsonLines(t, f)
 		} else {
-			records = json.UjsonArray(t, f)
+			records = json.UjsonArray(t, func(n int) string { return vm.ToStr(t, vm.CallMethod(t, f, "read", vm.Int(n))) })
 		}
 		f.close(t)
 	})
