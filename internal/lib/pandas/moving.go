@@ -139,6 +139,10 @@ func (s *movingExtreme) add(x float64) {
 	for n > 0 && s.contenders[n-1] != x && (s.contenders[n-1] < x) == s.greatest {
 		n--
 	}
+	// Of 0.0 and -0.0, the later one is the extreme.
+	for i := n - 1; i >= 0 && s.contenders[i] == x && signOf(s.contenders[i]) != signOf(x); i-- {
+		s.contenders[i] = x
+	}
 	if n == 0 || !s.expanding {
 		s.contenders = append(s.contenders[:n], x)
 	}
