@@ -63,8 +63,6 @@ type groupBy struct {
 	keyLabels []vm.Value
 	// selected is nil until some columns are.
 	selected table
-	// unobserved says that observed=False was passed.
-	unobserved bool
 	// every, if set, gives all groups, those without rows too, or nil if that adds nothing.
 	every func(*vm.Thread) *Index
 	// made names the aggregation of each result, while those groups are being added.
@@ -117,8 +115,7 @@ func newGroupBy(c call, x table) vm.Value {
 			g.addKey(t, key, len(keys))
 		}
 	}
-	g.unobserved = !c.flag("observed", true)
-	if g.unobserved && slices.ContainsFunc(g.keys, func(key *Column) bool { return isCategory(key.Dtype()) }) {
+	if !c.flag("observed", true) && slices.ContainsFunc(g.keys, func(key *Column) bool { return isCategory(key.Dtype()) }) {
 		g.every = g.everyCombination
 	}
 	return g

@@ -100,12 +100,12 @@ func run(tb testing.TB, s *source, program string) (job.Result, string) {
 
 func TestOneScanOfTheColumnsUsed(t *testing.T) {
 	for program, want := range map[string][]int{
-		`print(df[df.status == 1].groupby("region").agg(n=("id", "count"), total=("amount", "sum")).sort_values("total").round(2).to_string())`: {0, 1, 2, 3},
-		`print(df.rename(columns={"id": "key"}).drop(columns="status").copy().dropna(subset=["region"]).amount.mean())`:                         {1, 3},
-		`print(df.sort_values("amount").head(3).id.tolist())`:                                                                                   {0, 3},
-		`print(df.region.value_counts(normalize=True))`:                                                                                         {1},
-		`print(df.merge(pd.DataFrame({"region": [1, 2], "w": [0.5, 2]})).groupby("status").w.sum())`:                                            {1, 2},
-		`print(df.pivot_table("amount", "region", "status", "sum"))`:                                                                            {1, 2, 3},
+		`print(df[df.status == 1].groupby("region").agg(n=("id", "max"), total=("amount", "sum")).sort_values("total").round(2).to_string())`: {0, 1, 2, 3},
+		`print(df.rename(columns={"id": "key"}).drop(columns="status").copy().dropna(subset=["region"]).amount.mean())`:                       {1, 3},
+		`print(df.sort_values("amount").head(3).id.tolist())`:                                                                                 {0, 3},
+		`print(df.region.value_counts(normalize=True))`:                                                                                       {1},
+		`print(df.merge(pd.DataFrame({"region": [1, 2], "w": [0.5, 2]})).groupby("status").w.sum())`:                                          {1, 2},
+		`print(df.pivot_table("amount", "region", "status", "sum"))`:                                                                          {1, 2, 3},
 		`print(df.isna().sum())`:            {0, 1, 2, 3, 4},
 		`print(df.shape, list(df.columns))`: {},
 	} {

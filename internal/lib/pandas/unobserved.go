@@ -72,9 +72,6 @@ func scattered(t *vm.Thread, x table, every *Index) (*Index, []*engine.Expr) {
 // withZeroCounts completes value_counts by group. If a category is counted, or observed=False, pandas lists every combination.
 func (g *groupBy) withZeroCounts(t *vm.Thread, counts *Series, values *Column) *Series {
 	if g.every == nil && !isCategory(values.Dtype()) {
-		if g.unobserved {
-			t.AbstainHint("leave out observed=False", "value_counts is not supported with observed=False and no category")
-		}
 		return counts
 	}
 	if len(g.keys) > 1 || g.every != nil && !isCategory(g.keys[0].Dtype()) {
