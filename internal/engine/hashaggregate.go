@@ -29,7 +29,7 @@ type hashAggregation struct {
 func newHashAggregation(keys []*Expr, aggregates []*Aggregate, out *tableBuilder) *hashAggregation {
 	h := &hashAggregation{session: keys[0].session, folder: newFolder(aggregates), out: out, keys: len(keys), inputs: keys}
 	if len(keys) > 1 {
-		h.inputs, h.firstKey = append([]*Expr{hashKey(keys)}, keys...), 1
+		h.inputs, h.firstKey = append([]*Expr{OneKey(keys)}, keys...), 1
 	}
 	h.inputs, h.firstArg = slices.Concat(h.inputs, h.folder.inputs), len(h.inputs)
 	return h
@@ -116,7 +116,9 @@ func (l *level) fold(columns []column.Vector, positions []int64) {
 	if l.table == nil {
 		// Not sooner: the input may first have run operators that need this memory.
 		budget := l.budget - l.partitionBudget()
-		l.table = newHashTable(l.session.arena, tableCapacity(budget/8*7, l.folder.size), l.folder.size, budget/8)
+		text := longTextPerRow(&columns[0])
+		capacity := tableCapacity(budget/8*7, l.folder.size+text)
+		l.table = newHashTable(l.session.arena, capacity, l.folder.size, budget/8+capacity*text)
 	}
 	part := make([]column.Vector, len(columns)+1)
 	for start, n := 0, columns[0].Len(); start < n; start += lookupRows {
@@ -213,4 +215,15 @@ func (l *level) emit() {
 			l.out.columns[l.keys+2+i].AppendVector(&v)
 		}
 	}
+}
+
+// longTextPerRow is the mean room that keys take outside their entries.
+func longTextPerRow(keys *column.Vector) int {
+	total := 0
+	for _, span := range keys.Spans {
+		if size := int(span.End - span.Start); size > maxShortKey {
+			total += size + 4 // for alignment
+		}
+	}
+	return total / max(len(keys.Spans), 1)
 }

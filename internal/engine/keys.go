@@ -162,6 +162,7 @@ func putText(p, text []byte, flip byte) (size int) {
 type packedKey struct{ low, high uint64 }
 
 const (
+	maxShortKey   = 15
 	packedMissing = 0xFE << 56
 	packedLong    = 0xFF << 56
 )
@@ -170,8 +171,8 @@ func (k packedKey) isLong() bool { return k.high >= packedLong }
 
 var longKeySeed = maphash.MakeSeed()
 
-// hashKey reduces keys to one column that is equal where all of them are.
-func hashKey(keys []*Expr) *Expr {
+// OneKey reduces keys to one column that is equal where all of them are.
+func OneKey(keys []*Expr) *Expr {
 	if len(keys) == 1 {
 		return keys[0]
 	}
@@ -190,7 +191,7 @@ func pack(r *arena.Region, v *column.Vector) []packedKey {
 	}
 	for i, span := range v.Spans {
 		size := uint64(span.End - span.Start)
-		if size > 15 || int(span.Start)+16 > len(v.Bytes) {
+		if size > maxShortKey || int(span.Start)+16 > len(v.Bytes) {
 			packed[i] = packText(v.Bytes, span)
 		} else {
 			packed[i] = packShort((*[16]byte)(v.Bytes[span.Start:]), size)
@@ -214,7 +215,7 @@ func packShort(p *[16]byte, size uint64) packedKey {
 func packText(text []byte, span column.Span) packedKey {
 	size := uint64(span.End - span.Start)
 	switch {
-	case size > 15:
+	case size > maxShortKey:
 		return packedKey{maphash.Bytes(longKeySeed, text[span.Start:span.End]), packedLong | size}
 	case int(span.Start)+16 <= len(text):
 		return packShort((*[16]byte)(text[span.Start:]), size)

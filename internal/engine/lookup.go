@@ -159,20 +159,20 @@ func (r *Rows) Find(g *Grouping, keys ...*Expr) *Expr {
 		mustBe(key.Type(), keys[i])
 	}
 	return r.late(identify("find").number(g.rows.id).exprs(keys), column.Int64, func() (*Expr, error) {
-		groupKey := hashKey(g.keys)
+		groupKey := OneKey(g.keys)
 		if err := g.rows.Keep(groupKey); err != nil {
 			return nil, err
 		}
 		known := g.rows.kept[groupKey]
 		finder := func(p *pipeline, start int64, rows int) Eval { return p.finder(known, start, rows) }
 		if budget := r.session.lookupBudget(); known.rows <= budget && int64(tableBytes(int(known.rows), 0))+known.bytes()+known.text <= budget {
-			return r.prepared(column.Int64, hashKey(keys), func(p *pipeline) Eval { return finder(p, 0, int(known.rows)) }), nil
+			return r.prepared(column.Int64, OneKey(keys), func(p *pipeline) Eval { return finder(p, 0, int(known.rows)) }), nil
 		}
 		cuts, err := g.rows.pieces(groupKey, finderRowBytes)
 		if cuts == nil {
 			return r.findBySorting(g, keys), err
 		}
-		return r.byPieces(hashKey(keys), column.Int64, cuts, finder), err
+		return r.byPieces(OneKey(keys), column.Int64, cuts, finder), err
 	})
 }
 

@@ -39,7 +39,10 @@ func skipSorts(input *Rows, keys []SortKey, columns []*Expr) (*Rows, []SortKey) 
 			slices.ContainsFunc(keys, func(key SortKey) bool { return needsIt(key.Expr) }) {
 			return input, keys
 		}
-		input, keys = input.parent, slices.Concat(keys, earlier.keys)
+		input = input.parent
+		if g, grouped := input.producer.(*Grouping); !grouped || !slices.ContainsFunc(keys, func(key SortKey) bool { return key.Expr == g.FirstPosition() }) {
+			keys = slices.Concat(keys, earlier.keys) // no two groups begin at one position, so they would break no tie
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func (o output) put(text string) {
 func (c call) written(write func(output)) vm.Value {
 	t := c.t
 	emit := func(to io.Writer) {
-		w := bufio.NewWriter(to)
+		w := bufio.NewWriterSize(to, 32<<10)
 		write(output{t, w})
 		t.Check(w.Flush())
 	}
@@ -62,60 +62,6 @@ func (c call) written(write func(output)) vm.Value {
 	emit(file)
 	t.Check(file.Close())
 	return vm.None
-}
-
-func toCSV(c call, x table) vm.Value {
-	t, f := c.t, toFrame(x)
-	if columns := c.arg("columns"); columns != nil {
-		f = f.pickLabels(t, columns)
-	}
-	c.choice("encoding", "utf-8", "utf8")
-	f.Labels.requireFlat(t)
-	separator, blank, floatFormat := c.choice("sep", ",", "\t", ";", "|"), c.text("na_rep", ""), c.floatFormat("float_format")
-	header, columns := f.Labels.Values, f.Columns
-	if c.flag("index", true) {
-		header, columns = slices.Concat(f.Index.Names, header), slices.Concat(f.Index.Levels, columns)
-	}
-	if len(f.Columns) == 0 || slices.ContainsFunc(columns, func(c *Column) bool { return c.Dtype() == numpy.Float32 }) ||
-		slices.ContainsFunc(f.Labels.Values, func(v vm.Value) bool {
-			return !slices.Contains([]*vm.Type{vm.StrType, vm.IntType, periodType, intervalType}, v.Type())
-		}) {
-		t.Abstain("to_csv is not supported on these columns")
-	}
-	columns = mapped(columns, func(c *Column) *Column { return c.forCSV(t, f) })
-	return c.written(func(w output) {
-		field := func(i int, text string) {
-			if i > 0 {
-				w.put(separator)
-			}
-			if strings.ContainsAny(text, "\"\r\n") || strings.Contains(text, separator) || text == "" && len(columns) == 1 {
-				text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
-			}
-			w.put(text)
-			if i == len(columns)-1 {
-				w.put("\n")
-			}
-		}
-		for i := 0; i < len(header) && c.flag("header", true); i++ {
-			if header[i] == vm.None {
-				field(i, "")
-			} else {
-				field(i, vm.ToStr(t, header[i]))
-			}
-		}
-		for row := range eachRow(t, f.Index.Rows, columns...) {
-			for i, v := range row {
-				switch {
-				case isMissing(v):
-					field(i, blank)
-				case floatFormat != nil && isFloat(columns[i].Dtype()):
-					field(i, floatFormat(vm.ToFloat(t, v)))
-				default:
-					field(i, vm.ToStr(t, v))
-				}
-			}
-		}
-	})
 }
 
 // jsonWriter writes pandas' JSON, which differs from the json module's in its floats and spacing.

@@ -59,9 +59,9 @@ func FuzzNumbers(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		if short, ok := shortDecimal(s); ok {
+		if _, short, _, ok := ShortNumber(s); ok {
 			if want, err := strconv.ParseFloat(s, 64); err != nil || math.Float64bits(want) != math.Float64bits(short) {
-				t.Errorf("shortDecimal(%q) = %v, want %v, %v", s, short, want, err)
+				t.Errorf("ShortNumber(%q) = %v, want %v, %v", s, short, want, err)
 			}
 		}
 		if n, large, err := ParseInt(s, 10); err == nil && large == nil {
