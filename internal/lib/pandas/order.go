@@ -36,9 +36,10 @@ func (c call) sorted(x table, by []*Column) vm.Value {
 	sorted := ix.on(ix.Rows.Sort(keys...))
 	if x.Type() == SeriesType && c.Callee().Name == "sort_values" {
 		sorted.freq = nil
-		// Here alone pandas builds the result anew, which makes str of objects that are all text.
+		// Here alone pandas builds the result anew, if any row moved, which makes str of objects that are all text.
 		if s := x.(*Series); s.Values.Dtype() == numpy.Object {
-			if k := kindsIn(t, ix.Rows, s.Values); k&kindStr != 0 && k.within(kindStr|kindNone|kindNaN) {
+			if k := kindsIn(t, ix.Rows, s.Values); k&kindStr != 0 && k.within(kindStr|kindNone|kindNaN) &&
+				anyTrue(t, sorted.Rows, engine.Compare(engine.NotEqual, sorted.Rows.Position(), ix.Rows.Position())) {
 				return c.finish(x, onRows(s.withValues(fromObjects(s.Values, Str)), sorted))
 			}
 		}

@@ -120,6 +120,9 @@ func summaries() []vm.Member {
 			return math.Sqrt(s.centred().squares()/freedom) / math.Sqrt(s.size())
 		}),
 		summary("iqr", "x, *, nan_policy=", 1, func(c call, s sample) float64 {
+			if numpy.AsArray(c.t, c.At[0]).Dtype() == numpy.Bool {
+				c.t.AbstainHint("convert them to float first", "iqr is not supported on bools")
+			}
 			quartiles := vm.Collect(c.t, s.numpy("quantile", vm.NewList(vm.Float(0.25), vm.Float(0.75))))
 			return vm.ToFloat(c.t, quartiles[1]) - vm.ToFloat(c.t, quartiles[0])
 		}),
