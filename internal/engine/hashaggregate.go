@@ -24,6 +24,8 @@ type hashAggregation struct {
 
 	rows, groups, sizeSum int64
 	spilled               bool
+	// Of the partition being replayed, if any, so many blocks have been read.
+	blocks, blocksRead int
 }
 
 func newHashAggregation(keys []*Expr, aggregates []*Aggregate, out *tableBuilder) *hashAggregation {
@@ -66,7 +68,9 @@ func (h *hashAggregation) replay(blocks []extent, fold foldFunc) error {
 	region := h.session.arena.Region()
 	defer region.Release()
 	types := append(typesOf(h.inputs), column.Int64)
+	h.blocks, h.blocksRead = len(blocks), 0
 	return h.session.readAhead(blocks, func(block []byte) {
+		h.blocksRead++
 		region.Reset()
 		columns := decodeRecords(region, block, types).Columns
 		fold(columns[:len(h.inputs)], columns[len(h.inputs)].Ints)
@@ -106,6 +110,8 @@ func (l *level) release() {
 		writer.release()
 	}
 }
+
+const maxPartitions = 32
 
 func (l *level) partitionBudget() int { return l.session.operatorBudget() / 3 * 2 }
 
@@ -165,9 +171,13 @@ func (l *level) foldPart(columns []column.Vector, position func(row int) int64) 
 // divert writes the rows without an entry to partitions, and leaves the others in columns.
 func (l *level) divert(columns []column.Vector, packed []packedKey, offsets []uint32, position func(int) int64) []uint32 {
 	if l.writers == nil {
-		const partitions = 32
+		partitions := maxPartitions
+		if l.blocksRead > 0 {
+			// What has been read filled one table. Fewer partitions have larger blocks.
+			partitions = min(l.blocks*5/4/l.blocksRead+1, partitions)
+		}
 		l.partitions = make([]run, partitions)
-		blockBytes := max(l.partitionBudget()/partitions&^(minChunkBytes-1), minChunkBytes)
+		blockBytes := max(min(l.partitionBudget()/partitions, maxChunkBytes/2)&^(minChunkBytes-1), minChunkBytes)
 		for i := range l.partitions {
 			l.writers = append(l.writers, l.session.runWriter(&l.partitions[i], blockBytes))
 		}

@@ -17,7 +17,7 @@ type hashTable struct {
 	arena      *arena.Arena
 	textBudget int
 	block      []byte
-	// slots hold the offset of an entry in block, or 0. They grow in place at its start.
+	// slots hold the offset of an entry in block with its tag, or 0. They grow in place at its start.
 	slots      []uint32
 	seed       [2]uint64
 	firstEntry int
@@ -80,6 +80,12 @@ func (t *hashTable) hash(key packedKey) uint64 {
 	return high ^ low
 }
 
+// tagBits of a slot are free because entries are aligned. They hold more of the
+// hash, which spares most searches a look at the entries of other keys.
+const tagBits = 7
+
+func tagOf(hash uint64) uint32 { return uint32(hash>>32) & tagBits }
+
 func (t *hashTable) entry(offset uint32) *tableEntry {
 	return (*tableEntry)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(t.block)), offset))
 }
@@ -94,11 +100,12 @@ func (t *hashTable) resize(slots int) {
 	clear(t.slots)
 	for i := range t.count {
 		offset := t.offsetOf(i)
-		slot := t.hash(t.entry(offset).key) & uint64(slots-1)
+		hash := t.hash(t.entry(offset).key)
+		slot := hash & uint64(slots-1)
 		for t.slots[slot] != 0 {
 			slot = (slot + 1) & uint64(slots-1)
 		}
-		t.slots[slot] = offset
+		t.slots[slot] = offset | tagOf(hash)
 	}
 }
 
@@ -108,11 +115,15 @@ func (t *hashTable) find(offsets []uint32, packed []packedKey, keys *column.Vect
 	for row, key := range packed {
 		slots := t.slots
 		mask := uint64(len(slots) - 1)
-		for slot := t.hash(key) & mask; ; slot = (slot + 1) & mask {
-			offset := slots[slot]
-			if offset == 0 {
+		hash := t.hash(key)
+		for slot := hash & mask; ; slot = (slot + 1) & mask {
+			if slots[slot] == 0 {
 				offsets[row] = absent(row, slot)
 				break
+			}
+			offset := slots[slot] ^ tagOf(hash)
+			if offset&tagBits != 0 {
+				continue
 			}
 			if e := t.entry(offset); e.key == key && (!key.isLong() || e.holds(keys.Text(row))) {
 				offsets[row] = offset
@@ -137,7 +148,7 @@ func (t *hashTable) insert(slot uint64, key packedKey, keys *column.Vector, row 
 	if e.key = key; key.isLong() {
 		e.long = unsafe.SliceData(append(t.text.Bytes(len(keys.Text(row)))[:0], keys.Text(row)...))
 	}
-	t.slots[slot] = offset
+	t.slots[slot] = offset | tagOf(t.hash(key))
 	// A sparse table mispredicts less, and while it is small that costs nothing.
 	if t.count++; t.count*8 > len(t.slots) && len(t.slots)*4 < t.firstEntry {
 		t.resize(len(t.slots) * 2)

@@ -222,6 +222,12 @@ func toString(c call, x table) vm.Value {
 	if columns := c.arg("columns"); columns != nil {
 		f = f.pickLabels(t, columns)
 	}
+	if ix := f.Index; !l.Index && !ix.multi() && ix.Names[0] == vm.None && len(f.Columns) > 0 {
+		// Labels that are not shown may be costly: after reset_index they take a sort of all rows.
+		unlabelled := *f
+		unlabelled.Index = defaultIndex(ix.Rows)
+		f = &unlabelled
+	}
 	return vm.Str(shown(t)(displayOf(t).FrameString(f.printable(t), l)))
 }
 
