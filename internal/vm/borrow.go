@@ -74,6 +74,9 @@ func (t *Thread) iterFor(v Value, variable *syntax.Symbol) Iterator {
 	if sketcher, ok := it.(Sketcher); ok && variable != nil && !t.isUsedWhole(variable) {
 		return sketcher.Sketches()
 	}
+	if recycler, ok := it.(Recycler); ok && variable != nil {
+		return t.recyclingFor(recycler, variable)
+	}
 	return it
 }
 

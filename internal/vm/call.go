@@ -12,6 +12,8 @@ type attrSite struct {
 	class  *Type
 	module *Namespace
 	found  *Builtin
+	// own is class if found is a member of its own that takes the value as it is.
+	own *Type
 }
 
 // member returns the audited member v.name and its self, or nil if Attr must look further.
@@ -19,17 +21,20 @@ func (s *attrSite) member(t *Thread, v Value) (member *Builtin, self Value) {
 	class := v.Type()
 	if module, ok := v.(*Namespace); ok {
 		if module != s.module {
-			s.class, s.module, s.found = nil, module, module.Member(s.name)
+			s.class, s.own, s.module, s.found = nil, nil, module, module.Member(s.name)
 		}
 		return s.found, nil
 	}
 	if class != s.class {
-		s.class, s.module, s.found = class, nil, nil
+		s.class, s.own, s.module, s.found = class, nil, nil, nil
 		if class != TypeType && class.user == nil {
 			s.found = t.Library().Class(class).Member(s.name)
 		}
+		if s.found != nil && s.found.Class == class && !s.found.Static {
+			s.own = class
+		}
 	}
-	if s.found == nil || s.found.Class == class && !s.found.Static {
+	if s.found == nil || s.own != nil {
 		return s.found, v
 	}
 	return s.found, receiver(v, s.found)
@@ -82,7 +87,9 @@ func (c *compiler) call(n *syntax.Call) expression {
 				return result
 			}
 		}
-		t.pos = site.pos
+		if t.pos = site.pos; v.Type() == attr.own && attr.found.Call != nil {
+			return site.invoke(f, attr.found, v)
+		}
 		if member, self := attr.member(t, v); member != nil && member.Call != nil {
 			return site.invoke(f, member, self)
 		}

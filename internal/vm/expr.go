@@ -261,10 +261,15 @@ func (c *compiler) attribute(n *syntax.Attribute) expression {
 	if inherited := c.super(n); inherited != nil {
 		return inherited
 	}
-	t, object, site := c.t, c.expr(n.Value), &attrSite{name: n.Attr}
+	t, pos, object, site := c.t, n.AttrPos, c.operand(n.Value), &attrSite{name: n.Attr}
 	return func(f *frame) Value {
-		v := object(f)
-		t.pos = n.AttrPos
+		v := object.peek(f)
+		if v == nil {
+			v = object.general(f)
+		}
+		if t.pos = pos; v.Type() == site.own {
+			return site.found.load(t, v)
+		}
 		if member, self := site.member(t, v); member != nil {
 			return member.load(t, self)
 		}

@@ -38,15 +38,10 @@ type glancer struct {
 }
 
 func (g *glancer) Next(t *Thread) Value {
-	if l := g.list; l != nil && l.far != nil && l.far.spool != nil {
-		far, i := l.far, l.far.from+g.next
-		if s, o := far.spool, far.spool.recent; o != nil && o.data != nil && s.pinned == nil && i >= len(s.head) && i < far.to {
-			if i -= o.start; uint(i) < uint(len(o.values)) && o.values[i] == nil {
-				if v := g.reload(t, o.packed(i)); v != nil {
-					g.next++
-					return v
-				}
-			}
+	if o, i := g.packedNext(); o != nil {
+		if v := g.reload(t, o.packed(i)); v != nil {
+			g.next++
+			return v
 		}
 	}
 	if g.plain {
@@ -68,20 +63,32 @@ func (g *glancer) reload(t *Thread, packed []byte) Value {
 	}
 	g.id, g.value = id, nil
 	loader, ok := t.views.tables.loaders[id].(Reloader)
-	if ok && !slices.ContainsFunc(g.glances, func(at glance) bool { return !loader.Allows(at.attribute, at.kept) }) {
+	if ok && allowed(g.glances, loader.Allows) {
 		u.t = t
 		g.loader, g.value = loader, loader.Load(t, u)
 	}
 	return g.value
 }
 
-// glancerFor returns nil unless the program only glances at a variable.
-func (t *Thread) glancerFor(l *List, variable *syntax.Symbol) Iterator {
+func allowed(glances []glance, allows func(attribute string, kept bool) bool) bool {
+	return !slices.ContainsFunc(glances, func(at glance) bool { return !allows(at.attribute, at.kept) })
+}
+
+// glancesAt returns none unless the program only glances at a variable.
+func (t *Thread) glancesAt(variable *syntax.Symbol) []glance {
+	if variable.Storage != syntax.InGlobal && variable.Storage != syntax.InLocal || variable.Scope.Kind == syntax.ClassScope {
+		return nil
+	}
 	if t.views.glances == nil {
 		t.views.glances = findGlances(t.module)
 	}
-	glances := t.views.glances[keyOf(variable)]
-	if len(glances) == 0 || variable.Storage != syntax.InGlobal && variable.Storage != syntax.InLocal || variable.Scope.Kind == syntax.ClassScope {
+	return t.views.glances[keyOf(variable)]
+}
+
+// glancerFor returns nil unless the program only glances at a variable.
+func (t *Thread) glancerFor(l *List, variable *syntax.Symbol) Iterator {
+	glances := t.glancesAt(variable)
+	if len(glances) == 0 {
 		return nil
 	}
 	return &glancer{borrower: borrower{listIterator{list: l}}, plain: t.isUsedWhole(variable), glances: glances, id: -1}

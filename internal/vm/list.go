@@ -180,8 +180,11 @@ func (l *List) Extend(t *Thread, iterable Value) {
 			t.Tick()
 		}
 	default:
+		recycler, _ := iterable.(Recycler)
 		for item := range Iterate(t, iterable) {
-			l.Append(t, item)
+			if l.Append(t, item); recycler != nil {
+				l.packFrom(t, recycler)
+			}
 		}
 	}
 }

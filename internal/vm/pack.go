@@ -88,6 +88,11 @@ func (p *Packer) count() int { return len(p.ends) / 4 }
 func (p *Packer) full() bool { return p.count() >= pageItems || p.weight >= p.t.pageLimit() }
 
 func (p *Packer) element(v Value) {
+	if n, ok := v.(Int); ok { // the commonest element, which needs none of the rest
+		p.int(n)
+		p.copied(nil)
+		return
+	}
 	p.start = p.weight
 	p.Value(v)
 	if object, ok := v.(stamped); ok && object.stamp().visit == p.visit && p.visit != nil {
@@ -98,7 +103,9 @@ func (p *Packer) element(v Value) {
 
 // copied ends an element with bytes that are packed already.
 func (p *Packer) copied(packed []byte) {
-	p.data = append(p.data, packed...)
+	if packed != nil {
+		p.data = append(p.data, packed...)
+	}
 	if len(p.data) > math.MaxInt32 {
 		p.spool.giveUp()
 	}
@@ -107,6 +114,16 @@ func (p *Packer) copied(packed []byte) {
 
 // Int writes a number.
 func (p *Packer) Int(n int64) { p.data = encoding.AppendVarint(p.data, n) }
+
+// Fixed adds n bytes, and returns them to be filled.
+func (p *Packer) Fixed(n int) []byte {
+	at := len(p.data)
+	if at+n > cap(p.data) {
+		p.data = slices.Grow(p.data, n)
+	}
+	p.data = p.data[:at+n]
+	return p.data[at:]
+}
 
 // Text writes bytes.
 func (p *Packer) Text(s string) {
@@ -121,6 +138,11 @@ func (p *Packer) tag(tag byte, weight int) {
 	p.weight += weight
 }
 
+func (p *Packer) int(n Int) {
+	p.tag(packedInt, 24)
+	p.Int(int64(n))
+}
+
 // Value writes any value.
 func (p *Packer) Value(v Value) {
 	switch x := v.(type) {
@@ -129,8 +151,7 @@ func (p *Packer) Value(v Value) {
 	case Bool:
 		p.tag(choose(bool(x), packedTrue, packedFalse), 16)
 	case Int:
-		p.tag(packedInt, 24)
-		p.Int(int64(x))
+		p.int(x)
 	case Float:
 		p.tag(packedFloat, 24)
 		p.data = encoding.LittleEndian.AppendUint64(p.data, math.Float64bits(float64(x)))

@@ -156,16 +156,24 @@ func (s *spool) add(items []Value) (weight int) {
 		weight = t.pageLimit() / 8
 	}
 	for len(items) > 0 {
-		p := s.startPage(len(s.pages), nil)
-		s.pages = append(s.pages, page{start: s.count})
+		p := s.newPage()
 		for ; len(items) > 0 && !p.full(); items = items[1:] {
 			p.element(items[0])
 		}
-		s.count += p.count()
 		weight += p.weight
-		s.write(p)
+		s.endPage(p)
 	}
 	return weight + 1
+}
+
+func (s *spool) newPage() *Packer {
+	s.pages = append(s.pages, page{start: s.count})
+	return s.startPage(len(s.pages)-1, nil)
+}
+
+func (s *spool) endPage(p *Packer) {
+	s.count += p.count()
+	s.write(p)
 }
 
 func (s *spool) write(p *Packer) { s.t.Check(s.store(p)) }

@@ -65,6 +65,9 @@ func (u *Unpacker) take(n int) (taken []byte) {
 	return taken
 }
 
+// Fixed reads n bytes of what Fixed wrote. The result is valid until Load returns.
+func (u *Unpacker) Fixed(n int) []byte { return u.take(n) }
+
 // Bytes reads what Text wrote. The result is valid until Load returns.
 func (u *Unpacker) Bytes() []byte { return u.take(int(u.Int())) }
 

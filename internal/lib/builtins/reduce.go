@@ -147,7 +147,8 @@ func extreme(name string, better vm.Op) vm.Member {
 func Extreme(t *vm.Thread, iterable, key vm.Value, better vm.Op) vm.Value {
 	var best keyed
 	anyOrder, tied := vm.IsUnordered(iterable), false
-	for item := range vm.IterateUnordered(t, iterable) {
+	source := vm.IterUnordered(t, iterable)
+	for item := source.Next(t); item != nil; item = source.Next(t) {
 		switch k := KeyOf(t, key, item); {
 		case best.item == nil || vm.Holds(t, better, k, best.key):
 			best, tied = keyed{k, item}, false
@@ -156,6 +157,10 @@ func Extreme(t *vm.Thread, iterable, key vm.Value, better vm.Op) vm.Value {
 				t.AbstainOrder()
 			}
 		}
+		if limit, ok := best.key.(vm.Int); ok && !anyOrder && (key == nil || key == vm.None) {
+			vm.TakeInts(t, source, func(n vm.Int) bool { return better == vm.Gt && n <= limit || better == vm.Lt && n >= limit })
+		}
+		t.Tick()
 	}
 	if tied {
 		t.AbstainOrder()
@@ -196,7 +201,7 @@ func Sum(t *vm.Thread, iterable, total vm.Value) vm.Value {
 		}
 		more := true
 		if n, ok := total.(vm.Int); ok {
-			total, more = sumInts(t, n, next)
+			total, more = sumInts(t, n, source, next)
 		}
 		if f, ok := total.(vm.Float); ok && more {
 			total, more = sumFloats(t, float64(f), next)
@@ -227,13 +232,18 @@ func machineInt(v vm.Value) (vm.Int, bool) {
 	return 0, false
 }
 
-func sumInts(t *vm.Thread, total vm.Int, next func() vm.Value) (_ vm.Value, more bool) {
+func sumInts(t *vm.Thread, total vm.Int, source vm.Iterator, next func() vm.Value) (_ vm.Value, more bool) {
+	add := func(n vm.Int) (fits bool) {
+		if fits = total+n < total == (n < 0); fits {
+			total += n
+		}
+		return fits
+	}
 	for v := next(); v != nil; v = next() {
-		n, ok := machineInt(v)
-		if !ok || total+n < total != (n < 0) {
+		if n, ok := machineInt(v); !ok || !add(n) {
 			return vm.Binary(t, vm.Add, total, v), true
 		}
-		total += n
+		vm.TakeInts(t, source, add)
 	}
 	return total, false
 }

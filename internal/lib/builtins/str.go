@@ -62,6 +62,9 @@ func strClass() vm.Class {
 			return vm.Str(vm.StrFormatMap(t, self(a), a.At[0]))
 		}),
 		pure("encode", "encoding=, errors=", vm.BytesType, func(t *vm.Thread, a vm.Args) vm.Value {
+			if a.At[0] == nil && a.At[1] == nil {
+				return vm.Bytes(self(a)) // a Str is UTF-8 already
+			}
 			return vm.Bytes(codecOf(t, a, 0).Encode(t, self(a)))
 		}),
 		opaque("translate", "table, /", vm.StrType, translate),

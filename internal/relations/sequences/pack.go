@@ -1,10 +1,9 @@
 package sequences
 
 import (
+	"encoding/binary"
 	"math"
-	"unsafe"
 
-	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -84,33 +83,32 @@ func (detailsLoader) Load(_ *vm.Thread, u *vm.Unpacker) vm.Value {
 	return &record{own: d}
 }
 
-// A place is packed as ten numbers of one width, which is quicker to read than numbers that vary.
-// FASTA has a composition where FASTQ has the place of its scores.
-type packedPlace[T uint16 | int64] struct {
-	start              [3]T
-	size, length, head T
-	rest               [4]T
-}
+// A place is packed at one of two fixed widths, which is quicker to read than numbers that vary. The narrow one has
+// the start in a word with a low bit of 0, and the rest in two bytes each. FASTA has a composition where FASTQ has the place of its scores.
+const (
+	narrowPlace = 8 + 7*2
+	widePlace   = 8 + 7*8
+)
 
 func (r *record) packPlace(p *vm.Packer) vm.Loader {
-	if max(r.seq.size, r.tail, int64(r.head)) < math.MaxUint16 && r.seq.start < 1<<48 {
-		packPlace[uint16](p, r)
-	} else {
-		packPlace[int64](p, r)
-	}
-	return placeLoader{r.seq.origin}
-}
-
-func packPlace[T uint16 | int64](p *vm.Packer, r *record) {
-	s := &r.seq
-	place := [1]packedPlace[T]{{
-		start: [3]T{T(s.start & 0xffff), T(s.start >> 16 & 0xffff), T(s.start >> 32)}, size: T(s.size), length: T(s.length), head: T(r.head),
-		rest: [4]T{T(s.bases[0]), T(s.bases[1]), T(s.bases[2]), T(s.bases[3])},
-	}}
+	s, le := &r.seq, binary.LittleEndian
+	a, c, g, t := uint64(s.bases[0]), uint64(s.bases[1]), uint64(s.bases[2]), uint64(s.bases[3])
 	if r.gap > 0 {
-		place[0].rest = [4]T{0, T(r.gap), T(r.tail)}
+		a, c, g, t = 0, uint64(r.gap), uint64(r.tail), 0
 	}
-	p.Text(asString(arena.Raw(place[:])))
+	if max(s.size, r.tail, int64(r.head), int64(r.gap)) < math.MaxUint16 {
+		data := p.Fixed(narrowPlace)[:narrowPlace]
+		le.PutUint64(data, uint64(s.start)<<1)
+		le.PutUint64(data[8:], a|c<<16|g<<32|t<<48)
+		le.PutUint32(data[16:], uint32(s.size|s.length<<16))
+		le.PutUint16(data[20:], uint16(r.head))
+	} else {
+		data := p.Fixed(widePlace)
+		for i, n := range [...]uint64{uint64(s.start)<<1 | 1, a, c, g, t, uint64(s.size), uint64(s.length), uint64(r.head)} {
+			le.PutUint64(data[8*i:], n)
+		}
+	}
+	return placeLoader{s.origin}
 }
 
 type placeLoader struct{ origin *origin }
@@ -128,22 +126,20 @@ func (placeLoader) Allows(attribute string, kept bool) bool {
 
 // Reload implements vm.Reloader.
 func (placeLoader) Reload(v vm.Value, u *vm.Unpacker) {
-	if data := u.Bytes(); len(data) == int(unsafe.Sizeof(packedPlace[uint16]{})) {
-		loadPlace[uint16](v.(*record), data)
+	r, le := v.(*record), binary.LittleEndian
+	s, data := &r.seq, u.Fixed(narrowPlace)[:narrowPlace]
+	var a, c, g, t uint64
+	if s.start, s.view = int64(le.Uint64(data)>>1), nil; data[0]&1 == 0 {
+		at := func(i int) uint64 { return uint64(le.Uint16(data[8+2*i:])) }
+		a, c, g, t, s.size, s.length, r.head = at(0), at(1), at(2), at(3), int64(at(4)), int64(at(5)), uint32(at(6))
 	} else {
-		loadPlace[int64](v.(*record), data)
+		var wide [widePlace]byte
+		copy(wide[copy(wide[:], data):], u.Fixed(widePlace-narrowPlace))
+		at := func(i int) uint64 { return le.Uint64(wide[8+8*i:]) }
+		a, c, g, t, s.size, s.length, r.head = at(0), at(1), at(2), at(3), int64(at(4)), int64(at(5)), uint32(at(6))
 	}
-}
-
-func loadPlace[T uint16 | int64](r *record, data []byte) {
-	var aligned [1]packedPlace[T]
-	copy(arena.Raw(aligned[:]), data)
-	place, s := &aligned[0], &r.seq
-	s.start, s.view = int64(place.start[0])|int64(place.start[1])<<16|int64(place.start[2])<<32, nil
-	s.size, s.length, r.head = int64(place.size), int64(place.length), uint32(place.head)
-	if rest := &place.rest; rest[0] == 0 {
-		r.gap, r.tail, s.bases = uint32(rest[1]), int64(rest[2]), composition{}
-	} else {
-		s.bases[0], s.bases[1], s.bases[2], s.bases[3] = uint32(rest[0]), uint32(rest[1]), uint32(rest[2]), uint32(rest[3])
+	if r.gap, r.tail = 0, 0; a == 0 {
+		r.gap, r.tail, c, g = uint32(c), int64(g), 0, 0
 	}
+	s.bases[0], s.bases[1], s.bases[2], s.bases[3] = uint32(a), uint32(c), uint32(g), uint32(t)
 }

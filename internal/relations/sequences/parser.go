@@ -45,6 +45,9 @@ type parser struct {
 	text    sequences.Text
 	gzip    *inflated
 	scanner *sequences.Scanner
+	// ahead, if set, moves the scanner. It starts once, when alone records have shown that it is worth it.
+	ahead *sequences.Ahead
+	alone int64
 	// origin is that of the records that are places: in the file, or in scratch if the file is compressed.
 	origin *origin
 	// covered sums the records and what came before them.
@@ -66,6 +69,7 @@ func newParser(t *vm.Thread, a vm.Args, f format) *parser {
 	t.Check(err)
 	p := &parser{format: f, loan: loan, file: sharedOf(t).file(t.FindScan(loan.Call.Name, loan.Call.Path, options))}
 	p.origin = &origin{codec: loan.Codec, zero: f.zero}
+	p.alone = batchLength(t.Program().Config)
 	if valid := (validator{name: loan.Name, codec: loan.Codec}); text.IsGzip(loan.Call) {
 		p.gzip = &inflated{store: p.file, validator: valid}
 		p.text = p.gzip
@@ -162,6 +166,12 @@ func (p *parser) next(t *vm.Thread) *record {
 		p.text, p.gzip, *p.scanner = nil, nil, sequences.Scanner{BareReturn: p.scanner.BareReturn}
 		return nil
 	}
+	if p.alone--; p.alone == 0 && p.file.size > 4*p.covered {
+		p.runAhead(t)
+	}
+	if found := p.foundAhead(t); found != nil {
+		return p.record(t, found)
+	}
 	var found sequences.Record
 	var scores sequences.Scores
 	var err error
@@ -171,11 +181,7 @@ func (p *parser) next(t *vm.Thread) *record {
 		p.more, err = p.scanner.NextFASTA(&found)
 	}
 	p.check(t, err)
-	size := found.Quality.End - found.Start
-	p.covered += size
-	p.file.records++
-	p.file.recordBytes += size
-	p.file.letters += found.Length
+	p.count(&found)
 	// The scanner's bytes are good only until the text is next read.
 	p.advanced(t)
 	r := p.record(t, &found)
@@ -183,6 +189,15 @@ func (p *parser) next(t *vm.Thread) *record {
 		p.refuse(t, r, scores)
 	}
 	return r
+}
+
+// count adds a record to the witness.
+func (p *parser) count(found *sequences.Record) {
+	size := found.Quality.End - found.Start
+	p.covered += size
+	p.file.records++
+	p.file.recordBytes += size
+	p.file.letters += found.Length
 }
 
 // untitled reports whether a FASTQ record lacks the id that Biopython needs.
@@ -215,13 +230,11 @@ func (p *parser) record(t *vm.Thread, found *sequences.Record) *record {
 	if p.gzip != nil && !held {
 		p.origin.store, shift = p.file.scratch, p.gzip.shift
 	}
-	if !held && !found.Untidy {
-		return &record{
-			seq:  seq{origin: p.origin, start: found.Letters.Start + shift, size: found.Letters.End - found.Letters.Start, length: found.Length, bases: compositionOf(found)},
-			head: uint32(found.Letters.Start - found.Start), gap: uint32(found.Quality.Start - found.Letters.End), tail: found.Quality.End - found.Quality.Start,
-		}
-	}
 	r := new(record)
+	if !held && !found.Untidy {
+		r.place(p.origin, found, shift)
+		return r
+	}
 	if found.Untidy {
 		r.seq = *p.tidy(t, found.Letters)
 	} else {

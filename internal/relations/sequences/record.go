@@ -19,6 +19,14 @@ type record struct {
 	own *details
 }
 
+// place makes r, which has no details, the record that was found, moved by shift.
+func (r *record) place(o *origin, found *sequences.Record, shift int64) {
+	s := &r.seq
+	s.origin, s.view, s.start, s.size, s.length = o, nil, found.Letters.Start+shift, found.Letters.End-found.Letters.Start, found.Length
+	s.bases.count(found)
+	r.head, r.gap, r.tail = uint32(found.Letters.Start-found.Start), uint32(found.Quality.Start-found.Letters.End), found.Quality.End-found.Quality.Start
+}
+
 // The text attributes of a record.
 const (
 	idLabel = iota

@@ -84,6 +84,9 @@ func (Relation) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	if string(scan.Options) == gzipOptions {
 		footprint.Heap = mem.Sum(footprint.Heap, inflater, mem.Bytes(inflatedSize(config)))
 	}
+	if _, whole := aheadSize(config); config.Threads > 1 {
+		footprint.Windows = mem.Sum(footprint.Windows, arena.Cost(mem.Bytes(whole)))
+	}
 	return footprint
 }
 

@@ -46,11 +46,12 @@ type seq struct {
 // them. It spares the commonest questions a second read. The first count is one too many, or 0 if nothing is known.
 type composition [4]uint32
 
-func compositionOf(found *sequences.Record) (c composition) {
+func (c *composition) count(found *sequences.Record) {
 	if b := &found.Bases; found.Pure && b.All < math.MaxUint32 {
-		c = composition{uint32(b.A + 1), uint32(b.C), uint32(b.G), uint32(b.T)}
+		c[0], c[1], c[2], c[3] = uint32(b.A+1), uint32(b.C), uint32(b.G), uint32(b.T)
+	} else {
+		*c = composition{}
 	}
-	return c
 }
 
 // of is how often a letter occurs among length of them.

@@ -2,6 +2,7 @@ package sequences
 
 import (
 	"io"
+	"io/fs"
 
 	"github.com/skilleffect/skilleffect/internal/formats/sequences"
 	"github.com/skilleffect/skilleffect/internal/ir"
@@ -39,6 +40,10 @@ type shared struct {
 	recent  [recentCount]compacted
 	next    int
 	layouts map[place]*view
+	// ahead is the last to have used aheadRoom.
+	ahead     *sequences.Ahead
+	aheadRoom []byte
+	aheadFile fs.File
 }
 
 type place struct {
@@ -71,6 +76,7 @@ func sharedOf(t *vm.Thread) *shared {
 type store struct {
 	*shared
 	io.ReaderAt
+	path   string
 	size   int64
 	latest *window
 	account
@@ -88,7 +94,8 @@ func (sh *shared) file(scan int) *store {
 	t := sh.t
 	facts, err := relations.SizeOf(t.Program().Scans[scan])
 	t.Check(err)
-	s := &store{shared: sh, ReaderAt: files.Input{Inputs: t.Inputs(), Path: t.Program().Scans[scan].Path}, size: facts.Size}
+	path := t.Program().Scans[scan].Path
+	s := &store{shared: sh, ReaderAt: files.Input{Inputs: t.Inputs(), Path: path}, path: path, size: facts.Size}
 	sh.files[scan] = s
 	w := t.Witness(scan)
 	t.Defer(func() {

@@ -1,0 +1,48 @@
+package sequences
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+func manyRecords(count int) string {
+	var out strings.Builder
+	for i := range count {
+		fmt.Fprintf(&out, ">r%d x\n%s\n%s\n", i, strings.Repeat("ACG", i%23), []string{"GGN", "T", "acg", ""}[i%4])
+		if i%2500 == 1999 {
+			out.WriteString(strings.Repeat("GATTACA\n", 10_000))
+		}
+	}
+	return out.String()
+}
+
+// A gzip file is never scanned ahead, so it says what the answer is.
+func TestScanningAheadChangesNoAnswer(t *testing.T) {
+	data := manyRecords(6000)
+	inputs := map[string]string{"plain": data, "with a title that is not ASCII": strings.Replace(data, ">r3000 x", ">r3000 é", 1)}
+	for _, body := range []string{
+		"print([(r.id, len(r.seq), r.seq.count('G'), r.seq.find('GG')) for r in records])",
+		"print([str(s[:9]) for s in [r.seq for r in records]])",
+		"for r in records:\n    if r.id == 'r900': break\nrest = list(records)\nprint(r.id, len(r), [(x.id, x.seq.count('C')) for x in rest])",
+	} {
+		for name, input := range inputs {
+			got, want := program("fasta", false, body).Run(t, []byte(input)), program("fasta", true, body).Run(t, stored(t, input, true))
+			if got.Outcome != job.Published || got.Output != want.Output {
+				t.Errorf("%s, %q: %s, and the outputs are equal: %v", name, body, got.Outcome, got.Output == want.Output)
+			}
+		}
+	}
+}
+
+func TestScanningAheadMissesNoFault(t *testing.T) {
+	data := strings.Replace(manyRecords(6000), ">r3100 x", ">r3100 \xff", 1)
+	for stop, want := range map[string]job.Outcome{"r1500": job.Published, "r3000": job.Abstained} {
+		body := fmt.Sprintf("with records:\n    for r in records:\n        if r.id == %q: break", stop)
+		if o := program("fasta", false, body).Run(t, []byte(data)); o.Outcome != want {
+			t.Errorf("stopping at %s gave %s, want %s", stop, o.Outcome, want)
+		}
+	}
+}
