@@ -68,11 +68,12 @@ func (h *hashAggregation) replay(blocks []extent, fold foldFunc) error {
 	region := h.session.arena.Region()
 	defer region.Release()
 	types := append(typesOf(h.inputs), column.Int64)
+	var batch column.Batch
 	h.blocks, h.blocksRead = len(blocks), 0
 	return h.session.readAhead(blocks, func(block []byte) {
 		h.blocksRead++
 		region.Reset()
-		columns := decodeRecords(region, block, types).Columns
+		columns := decodeRecords(&batch, region, block, types).Columns
 		fold(columns[:len(h.inputs)], columns[len(h.inputs)].Ints)
 	})
 }
@@ -85,6 +86,7 @@ type level struct {
 	region     *arena.Region
 	partitions []run
 	writers    []*recordWriter
+	part       []column.Vector
 }
 
 func (h *hashAggregation) foldLevel(budget int, feed func(foldFunc) error) (partitions []run, err error) {
@@ -126,7 +128,10 @@ func (l *level) fold(columns []column.Vector, positions []int64) {
 		capacity := tableCapacity(budget/8*7, l.folder.size+text)
 		l.table = newHashTable(l.session.arena, capacity, l.folder.size, budget/8+capacity*text)
 	}
-	part := make([]column.Vector, len(columns)+1)
+	if l.part == nil {
+		l.part = make([]column.Vector, len(columns)+1)
+	}
+	part := l.part
 	for start, n := 0, columns[0].Len(); start < n; start += lookupRows {
 		end := min(start+lookupRows, n)
 		l.region.Reset()

@@ -3,6 +3,8 @@ package engine
 import (
 	"encoding/binary"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -66,9 +68,9 @@ func (rec record) put(key []byte, columns []column.Vector, row int) {
 	}
 }
 
-// decodeRecords turns consecutive records into a batch whose strings point into block.
-func decodeRecords(r *arena.Region, block []byte, types []column.Type) *column.Batch {
-	batch := &column.Batch{Columns: make([]column.Vector, len(types))}
+// decodeRecords fills batch from consecutive records. Its strings point into block.
+func decodeRecords(batch *column.Batch, r *arena.Region, block []byte, types []column.Type) *column.Batch {
+	batch.Len, batch.Columns = 0, slices.Grow(batch.Columns[:0], len(types))[:len(types)]
 	for at := 0; at < len(block); at += len(recordAt(block[at:])) {
 		batch.Len++
 	}
@@ -213,45 +215,50 @@ func (r *runReader) release() {
 
 // readAhead calls use with each block in turn, while the next few are being read.
 func (s *Session) readAhead(blocks []extent, use func(block []byte)) error {
-	type read struct {
-		reader runReader
-		block  []byte
-		done   chan error
+	// A lane reads every fourth block, and the next only when told that the last has been used.
+	type lane struct {
+		block []byte
+		read  chan error
+		used  chan struct{}
 	}
-	var reads [4]read
-	start := func(i int) {
-		r := &reads[i%len(reads)]
-		r.reader.session, r.reader.blocks, r.done = s, blocks[i:i+1], make(chan error, 1)
-		go func() {
-			var err error
-			defer func(done chan error) { done <- err; close(done) }(r.done)
-			defer arena.Recover(&err)
-			r.block = r.reader.nextBlock()
-		}()
-	}
-	for i := range min(len(blocks), len(reads)) {
-		start(i)
-		defer func() {
-			<-reads[i].done
-			reads[i].reader.release()
-		}()
+	var lanes [4]lane
+	var running sync.WaitGroup
+	defer running.Wait()
+	for first := range min(len(blocks), len(lanes)) {
+		l := &lanes[first]
+		l.read, l.used = make(chan error, 1), make(chan struct{}, 1)
+		defer close(l.used)
+		running.Go(func() {
+			reader := &runReader{session: s}
+			defer reader.release()
+			fetch := func(i int) (err error) {
+				defer arena.Recover(&err)
+				reader.blocks = blocks[i : i+1]
+				l.block = reader.nextBlock()
+				return nil
+			}
+			for i, wanted := first, true; i < len(blocks) && wanted; i += len(lanes) {
+				l.read <- fetch(i)
+				_, wanted = <-l.used
+			}
+		})
 	}
 	for i := range blocks {
-		r := &reads[i%len(reads)]
-		if err := <-r.done; err != nil {
+		l := &lanes[i%len(lanes)]
+		if err := <-l.read; err != nil {
 			return err
 		}
-		if use(r.block); i+len(reads) < len(blocks) {
-			start(i + len(reads))
-		}
+		use(l.block)
+		l.used <- struct{}{}
 	}
 	return nil
 }
 
 // batchWriter decodes the records written to it and passes them to sink in batches.
 func (s *Session) batchWriter(region *arena.Region, types []column.Type, sink func(*column.Batch) error) *recordWriter {
+	var batch column.Batch
 	return &recordWriter{arena: s.arena, size: 32 << 10, emit: func(block []byte) error {
 		region.Reset()
-		return sink(decodeRecords(region, block, types))
+		return sink(decodeRecords(&batch, region, block, types))
 	}}
 }

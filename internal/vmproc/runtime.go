@@ -9,6 +9,10 @@ import (
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
+// collectorRoom is part of the manifest's runtime reserve. The collector aims a
+// MiB below its limit, and without this room it would run all the time on a heap that is half full.
+const collectorRoom = 512 * mem.KiB
+
 // tuneRuntime makes the collector keep the process within what it holds now
 // plus twice the heap capacity: the live objects, and as much garbage again.
 // It returns the heap that initialisation has used.
@@ -20,6 +24,6 @@ func tuneRuntime(config ir.Config) mem.Bytes {
 	metrics.Read(samples)
 	held := mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64())
 	debug.SetGCPercent(400) // so that the limit decides, and not the little that is live
-	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2))))
+	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2), collectorRoom)))
 	return mem.Bytes(samples[2].Value.Uint64())
 }
