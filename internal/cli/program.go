@@ -15,8 +15,8 @@ import (
 )
 
 // ReadProgram makes a proposal, without inputs or a cap, from "PROGRAM.py ARG...".
-// The error is a *job.Decline for a program that is too large or is not text, and
-// otherwise means wrong usage.
+// The error is a *job.Decline for a program that is too large, is not text or imports
+// a file beside it, and otherwise means wrong usage.
 func ReadProgram(words []string) (*job.Proposal, error) {
 	raw, err := readSource(words[0])
 	if err != nil {
@@ -27,6 +27,9 @@ func ReadProgram(words []string) (*job.Proposal, error) {
 		return nil, &job.Decline{Outcome: job.Rejected, Diagnostics: []job.Diagnostic{
 			{Code: job.CodeSyntax, Line: int(wrong.Line), Column: int(wrong.Col), Cause: wrong.Msg},
 		}}
+	}
+	if err == nil {
+		err = refuseShadowed(words[0], source)
 	}
 	return &job.Proposal{Version: job.Version, Name: words[0], Source: source, Args: words[1:]}, err
 }
