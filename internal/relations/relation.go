@@ -72,3 +72,8 @@ type Footprint struct {
 	// Objects is heap capacity to add to a first attempt, for a program that takes the input row by row.
 	Objects mem.Bytes
 }
+
+// Unsupported is the error by which a relation abstains, with a way out.
+func Unsupported(hint, format string, args ...any) error {
+	return job.Declinef(job.Abstained, job.CodeUnsupported, format, args...).WithHint(hint)
+}

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -26,13 +27,13 @@ func (r *read) planDates() error {
 			exception.Hint = r.separatorHint()
 			return exception
 		case i < 0 || l.IsNumber && (o.UseCols != nil || o.Names != nil || r.index != nil && r.index[0] != i):
-			return unsupported("name the columns", "parse_dates=%s is not a column, or is not supported with these arguments", l)
+			return relations.Unsupported("name the columns", "parse_dates=%s is not a column, or is not supported with these arguments", l)
 		}
 		fields = append(fields, i)
 	}
 	for _, i := range fields {
 		if r.dtypes[i] != "" && r.dtypes[i] != dates || r.leading > 0 {
-			return unsupported("call pd.to_datetime after reading", "parse_dates is not supported on a column that has a dtype, or beside an index without a name")
+			return relations.Unsupported("call pd.to_datetime after reading", "parse_dates is not supported on a column that has a dtype, or beside an index without a name")
 		}
 		r.dtypes[i], r.table.Columns[i].Declared = dates, csv.Text
 	}

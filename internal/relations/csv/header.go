@@ -7,6 +7,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
 	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -114,7 +115,7 @@ type arrangement struct {
 	leading int
 }
 
-var errLayout = unsupported("give one name to each field, and pass index_col=False if the rows end in a separator",
+var errLayout = relations.Unsupported("give one name to each field, and pass index_col=False if the rows end in a separator",
 	"names= or usecols= is not supported where the header and the first row differ in length")
 
 // arrange matches names to fields, as pandas does from the header and the first row.
@@ -186,7 +187,7 @@ func (a *arrangement) choose(o *options, names []name) error {
 		return nil
 	}
 	if byPlace {
-		return unsupported("count the columns from 0", "usecols= has a position past the file's %d columns", a.width)
+		return relations.Unsupported("count the columns from 0", "usecols= has a position past the file's %d columns", a.width)
 	}
 	return &absentColumns{wanted: slices.DeleteFunc(slices.Clone(o.UseCols), func(l label) bool { return !wanted[l] })}
 }

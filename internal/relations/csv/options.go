@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
-	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/lib/polars"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -97,10 +97,6 @@ type keyed[T any] struct {
 	Value T     `json:"value"`
 }
 
-func unsupported(hint, format string, args ...any) error {
-	return job.Declinef(job.Abstained, job.CodeUnsupported, format, args...).WithHint(hint)
-}
-
 // parseOptions reads the keywords of a call. A nil value is one that is not known yet.
 func parseOptions(call, path string, args map[string]vm.Value) (*options, error) {
 	o := &options{Sep: ",", Quote: `"`, Decimal: ".", Compression: "infer", Header: inferHeader, Rows: csv.Unlimited}
@@ -121,11 +117,11 @@ func parseOptions(call, path string, args map[string]vm.Value) (*options, error)
 		if value := args[name]; value == nil {
 			o.Open = append(o.Open, name)
 		} else if !set(name, value) {
-			return nil, unsupported("docs/relations/csv.md lists the values that are", "%s() is not supported with this value of %s=", call, name)
+			return nil, relations.Unsupported("docs/relations/csv.md lists the values that are", "%s() is not supported with this value of %s=", call, name)
 		}
 	}
 	if _, both := args["sep"]; both && args["delimiter"] != nil && args["delimiter"] != vm.None {
-		return nil, unsupported("pass only sep=", "%s() has both sep= and delimiter=", call)
+		return nil, relations.Unsupported("pass only sep=", "%s() has both sep= and delimiter=", call)
 	}
 	if o.Header == inferHeader {
 		if o.Header = 0; o.Names != nil {
@@ -140,7 +136,7 @@ func parseOptions(call, path string, args map[string]vm.Value) (*options, error)
 
 func (o *options) inferCompression(path string) error {
 	if strings.Contains(path, "://") || strings.HasPrefix(path, "~") {
-		return unsupported("pass a path in the working directory", "%q is not a plain path", path)
+		return relations.Unsupported("pass a path in the working directory", "%q is not a plain path", path)
 	}
 	if o.Compression != "infer" {
 		return nil
@@ -148,7 +144,7 @@ func (o *options) inferCompression(path string) error {
 	path = strings.ToLower(path)
 	for _, suffix := range []string{".tar", ".tar.gz", ".bz2", ".zip", ".xz", ".zst"} {
 		if strings.HasSuffix(path, suffix) {
-			return unsupported("unpack it, or compress it with gzip", "a %s file is not supported", suffix)
+			return relations.Unsupported("unpack it, or compress it with gzip", "a %s file is not supported", suffix)
 		}
 	}
 	if o.Compression = ""; strings.HasSuffix(path, ".gz") {
@@ -169,7 +165,7 @@ func (o *options) checkCharacters(call string) error {
 		sep = ""
 	}
 	if !distinct(sep, o.Quote, o.Comment) || !distinct(o.Decimal, o.Thousands) || o.SkipInitialSpace && o.Sep == " " {
-		return unsupported("give each its own character", "%s() has the same character in two roles", call)
+		return relations.Unsupported("give each its own character", "%s() has the same character in two roles", call)
 	}
 	return nil
 }

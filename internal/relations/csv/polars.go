@@ -9,6 +9,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
 	"github.com/skilleffect/skilleffect/internal/lib/polars"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -72,10 +73,10 @@ func (r *polarsRead) heading(t *vm.Thread, input *csv.Input, dialect *csv.Dialec
 		case !ok && leading && headed && r.options.Comment == "":
 			t.RaiseInexact(polars.NoDataError, "empty CSV")
 		case !ok, blank && !headed, blank && r.options.Comment != "":
-			return nil, start, unsupported("start the file with its header", "%s has blank lines or nothing where its columns should be", r.path)
+			return nil, start, relations.Unsupported("start the file with its header", "%s has blank lines or nothing where its columns should be", r.path)
 		case blank && leading:
 		case blank && skip == 0, skip > 0 && r.options.Comment != "":
-			return nil, start, unsupported("remove the lines above the header", "skip_rows= is not supported with comments, or up to a blank line")
+			return nil, start, relations.Unsupported("remove the lines above the header", "skip_rows= is not supported with comments, or up to a blank line")
 		case skip > 0:
 			skip, leading = skip-1, false
 		case headed:
@@ -112,7 +113,7 @@ func (r *polarsRead) checkCompression(input *csv.Input) error {
 	}
 	other := slices.Contains([]string{"\x28\xb5", "x\x01", "x\x5e", "x\x9c", "x\xda"}, string(start[:]))
 	if other || input.Gzip != (string(start[:]) == "\x1f\x8b") {
-		return unsupported("name a gzip file .gz, and unpack any other", "the first bytes of %s do not fit its name", r.path)
+		return relations.Unsupported("name a gzip file .gz, and unpack any other", "the first bytes of %s do not fit its name", r.path)
 	}
 	return nil
 }
@@ -126,7 +127,7 @@ func (r *polarsRead) open(t *vm.Thread) error {
 	}
 	names, start, err := r.heading(t, &input, &dialect)
 	if _, invalid := errors.AsType[*csv.EncodingError](err); invalid {
-		return unsupported("save the file as UTF-8", "%s: %v", r.path, err)
+		return relations.Unsupported("save the file as UTF-8", "%s: %v", r.path, err)
 	} else if err != nil {
 		return err
 	}
@@ -149,18 +150,18 @@ func (r *polarsRead) open(t *vm.Thread) error {
 func (r *polarsRead) checkNames(t *vm.Thread, names []string) error {
 	o, p := r.options, r.options.Polars
 	if len(slices.Compact(slices.Sorted(slices.Values(names)))) != len(names) {
-		return unsupported("name each column once", "%s has two columns of one name", r.path)
+		return relations.Unsupported("name each column once", "%s has two columns of one name", r.path)
 	}
 	for _, l := range o.UseCols {
 		if l.IsNumber && (l.Number >= int64(len(names)) || p.dtypes != nil) || o.Header == noHeader {
-			return unsupported("select the columns after reading", "columns= is not supported with these arguments")
+			return relations.Unsupported("select the columns after reading", "columns= is not supported with these arguments")
 		} else if !l.IsNumber && !slices.Contains(names, l.Text) {
 			polars.NotFound(t, l.Text, names)
 		}
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(p.NullsIn)), slices.Sorted(maps.Keys(p.dtypes))) {
 		if !slices.Contains(names, name) {
-			return unsupported("name only columns of the file", "%s has no column %q", r.path, name)
+			return relations.Unsupported("name only columns of the file", "%s has no column %q", r.path, name)
 		}
 	}
 	return nil
@@ -170,7 +171,7 @@ func (r *polarsRead) checkNames(t *vm.Thread, names []string) error {
 func (r *polarsRead) plan(t *vm.Thread, names []string) error {
 	o, p := r.options, r.options.Polars
 	if len(o.Names) > len(names) || o.Names != nil && (o.UseCols != nil || p.dtypes != nil || p.NullsIn != nil) {
-		return unsupported("rename the columns after reading", "new_columns= is not supported with these arguments")
+		return relations.Unsupported("rename the columns after reading", "new_columns= is not supported with these arguments")
 	}
 	for i, l := range o.Names {
 		names[i] = l.Text

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/formats/csv"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -158,7 +159,7 @@ func (r *read) findIndex() error {
 			plain = plain && (o.IndexCol == nil || len(o.IndexCol) == r.leading && o.IndexCol[i] == numbered(i))
 		}
 		if !plain {
-			return unsupported("pass index_col=False if the rows end in a separator",
+			return relations.Unsupported("pass index_col=False if the rows end in a separator",
 				"the first row has more fields than the header, which is not supported with these arguments")
 		}
 		return nil
@@ -169,7 +170,7 @@ func (r *read) findIndex() error {
 			exception := vm.NewException(vm.ValueError, "Index %s invalid", l.Text)
 			exception.Hint, r.late = r.separatorHint(), exception
 		case i < 0 || slices.Contains(r.index, i):
-			return unsupported("name each column once", "index_col=%s is not a column, or is repeated", l)
+			return relations.Unsupported("name each column once", "index_col=%s is not a column, or is repeated", l)
 		default:
 			r.index = append(r.index, i)
 		}

@@ -34,7 +34,7 @@ func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
 		return nil, false, nil
 	}
 	if call.Opened != nil {
-		return nil, true, unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
+		return nil, true, relations.Unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
 	}
 	o, err := parseOptions(call.Name, call.Path, call.Args)
 	if err != nil {

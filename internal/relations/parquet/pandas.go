@@ -9,6 +9,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -21,7 +22,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 
 func checkEngine(engine vm.Value) error {
 	if name, _ := vm.AsStr(engine); engine != nil && name != "auto" && name != "pyarrow" {
-		return unsupported("leave out engine=", "read_parquet() is supported with pyarrow only")
+		return relations.Unsupported("leave out engine=", "read_parquet() is supported with pyarrow only")
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/formats/parquet"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/polars"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -112,7 +113,7 @@ func refuseNaN(path string, batch *column.Batch) error {
 	for i := range batch.Columns {
 		for _, x := range batch.Columns[i].Floats {
 			if math.IsNaN(x) && math.Float64bits(x) != null {
-				return unsupported("read it with pandas", "%s has a NaN that is not a null, which is not supported with polars", path)
+				return relations.Unsupported("read it with pandas", "%s has a NaN that is not a null, which is not supported with polars", path)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/formats/parquet"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -55,7 +56,7 @@ func Open(t *vm.Thread, call, path string) *Read {
 
 // Refusal is the reason to abstain on a field that is, say, "nested".
 func (r *Read) Refusal(f *parquet.Field, why string) error {
-	return unsupported("leave it out with columns=", "column %q of %s is %s, which is not supported", f.Name, r.source.path, why)
+	return relations.Unsupported("leave it out with columns=", "column %q of %s is %s, which is not supported", f.Name, r.source.path, why)
 }
 
 // source is a table whose errors mean something to the VM.
@@ -71,9 +72,9 @@ func (s *source) explain(err error) error {
 	e, ok := errors.AsType[*parquet.Error](err)
 	switch {
 	case ok && e.Unsupported:
-		return unsupported("save it again with pyarrow's defaults", "%s is not supported: %v", s.path, err)
+		return relations.Unsupported("save it again with pyarrow's defaults", "%s is not supported: %v", s.path, err)
 	case ok, errors.Is(err, parquet.ErrMagic):
-		return unsupported("check that the file is Parquet, and complete", "%s is damaged: %v", s.path, err)
+		return relations.Unsupported("check that the file is Parquet, and complete", "%s is damaged: %v", s.path, err)
 	}
 	return err
 }

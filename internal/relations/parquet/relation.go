@@ -33,13 +33,9 @@ func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
 		return nil, false, nil
 	}
 	if call.Opened != nil {
-		return nil, true, unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
+		return nil, true, relations.Unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
 	}
 	return nil, true, checkEngine(call.Args["engine"])
-}
-
-func unsupported(hint, format string, args ...any) error {
-	return job.Declinef(job.Abstained, job.CodeUnsupported, format, args...).WithHint(hint)
 }
 
 // facts are what the checker learns from the footer and a few page headers.
@@ -62,7 +58,7 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, unsupported("read each file, and concatenate them", "%q is a directory, and partitioned datasets are not supported", claim.Path)
+		return nil, relations.Unsupported("read each file, and concatenate them", "%q is a directory, and partitioned datasets are not supported", claim.Path)
 	}
 	f, input := facts{Size: info.Size()}, files.Input{Inputs: inputs, Path: claim.Path}
 	file, err := parquet.Open(input, f.Size)

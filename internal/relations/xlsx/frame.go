@@ -9,6 +9,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/formats/xlsx"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/relations/csv"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -262,7 +263,7 @@ func (f *frame) column(rows *engine.Rows, e *engine.Expr, i int, parse bool) *pa
 	var stored pandas.Dtype
 	switch f.fields[i].form {
 	case refused:
-		return pandas.RefusedColumn(f.t, rows, unsupported("leave it out with usecols=, or convert it after reading",
+		return pandas.RefusedColumn(f.t, rows, relations.Unsupported("leave it out with usecols=, or convert it after reading",
 			"column %s of sheet %q of %s is not supported with its values or its dtype=", vm.Repr(f.t, f.labels[i]), f.name, f.opened.path))
 	case asText:
 		stored = pandas.Str

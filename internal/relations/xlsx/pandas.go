@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -57,7 +58,7 @@ func pandasClasses() []vm.Class {
 
 func checkEngine(engine vm.Value) error {
 	if name, _ := vm.AsStr(engine); engine != nil && engine != vm.None && name != "openpyxl" {
-		return unsupported("leave out engine=", "only the openpyxl engine is supported")
+		return relations.Unsupported("leave out engine=", "only the openpyxl engine is supported")
 	}
 	return nil
 }

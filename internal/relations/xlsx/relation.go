@@ -50,13 +50,9 @@ func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
 		return nil, false, nil
 	}
 	if call.Opened != nil {
-		return nil, true, unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
+		return nil, true, relations.Unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
 	}
 	return nil, true, checkEngine(call.Args["engine"])
-}
-
-func unsupported(hint, format string, args ...any) error {
-	return job.Declinef(job.Abstained, job.CodeUnsupported, format, args...).WithHint(hint)
 }
 
 // facts are what the checker learns without reading a sheet past its first rows.
