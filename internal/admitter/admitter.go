@@ -138,7 +138,7 @@ func (s *Service) acquire(ctx context.Context, order *job.Order) (_ job.Lease, e
 	}
 	defer leave()
 	return s.Ledger.Acquire(ctx, ledger.Demand{
-		ID: fmt.Sprint(order.Job.Ref, "/", order.Attempt), Tenant: order.Job.Tenant, Quota: s.Quota,
+		ID: fmt.Sprint(order.Job.Ref, "/", order.Attempt), Job: order.Job.Ref, Quota: s.Quota,
 		Bytes: order.Record.Bound, Digest: digest,
 	})
 }

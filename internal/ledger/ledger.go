@@ -106,6 +106,7 @@ type request struct {
 	Budget      mem.Bytes `json:"budget"`
 	BudgetIsSet bool      `json:"budget_is_set"`
 	Tenant      string    `json:"tenant"`
+	Job         string    `json:"job"`
 	Quota       mem.Bytes `json:"quota"`
 	Bytes       mem.Bytes `json:"bytes"`
 	Digest      string    `json:"digest"`
@@ -115,22 +116,29 @@ type request struct {
 	Claim       string    `json:"claim"`
 }
 
-func (l *Ledger) run(ctx context.Context, script string, r request) (epoch string, number int64, err error) {
+// An answer is a script's reply, less its status.
+type answer struct {
+	epoch  string
+	number int64
+	rest   []any
+}
+
+func (l *Ledger) run(ctx context.Context, script string, r request) (answer, error) {
 	r.NewEpoch, r.KnownEpoch = job.NewID(), l.epoch.Load().(string)
 	r.Term = l.config.Term.Milliseconds()
 	r.Budget, r.BudgetIsSet = cmp.Or(l.config.Budget, DefaultBudget), l.config.Budget > 0
 	r.Quota, r.HostBytes = min(r.Quota, maxBytes), min(r.HostBytes, maxBytes)
 	argument, err := json.Marshal(r)
 	if err != nil {
-		return "", 0, err
+		return answer{}, err
 	}
 	reply, err := l.scripts[script].Run(ctx, l.client, l.keys, argument).Slice()
 	if err != nil {
-		return "", 0, fmt.Errorf("ledger: %s: %w", script, err)
+		return answer{}, fmt.Errorf("ledger: %s: %w", script, err)
 	}
-	epoch, number = reply[0].(string), reply[2].(int64)
-	l.epoch.Store(epoch)
-	return epoch, number, statusError(reply[1].(string))
+	a := answer{epoch: reply[0].(string), number: reply[2].(int64), rest: reply[3:]}
+	l.epoch.Store(a.epoch)
+	return a, statusError(reply[1].(string))
 }
 
 func statusError(status string) error {
@@ -153,15 +161,15 @@ func statusError(status string) error {
 }
 
 func (l *Ledger) do(ctx context.Context, script string, r request) error {
-	_, _, err := l.run(ctx, script, r)
+	_, err := l.run(ctx, script, r)
 	return err
 }
 
 // Demand asks for a lease.
 type Demand struct {
 	// ID names the attempt. Asking again while its lease lives returns the same lease.
-	ID     string
-	Tenant string
+	ID  string
+	Job job.Ref
 	// Quota limits the sum of the tenant's leases. Zero means the budget alone.
 	Quota mem.Bytes
 	Bytes mem.Bytes
@@ -176,13 +184,13 @@ func (l *Ledger) TryAcquire(ctx context.Context, d Demand) (job.Lease, error) {
 	if d.Bytes <= 0 || d.Bytes > maxBytes {
 		return job.Lease{}, fmt.Errorf("ledger: cannot lease %v", d.Bytes)
 	}
-	epoch, fence, err := l.run(ctx, "acquire", request{
-		Lease: job.Lease{ID: d.ID}, Tenant: d.Tenant, Quota: d.Quota, Bytes: d.Bytes, Digest: d.Digest,
+	granted, err := l.run(ctx, "acquire", request{
+		Lease: job.Lease{ID: d.ID}, Tenant: d.Job.Tenant, Job: d.Job.ID, Quota: d.Quota, Bytes: d.Bytes, Digest: d.Digest,
 	})
 	if err != nil {
 		return job.Lease{}, err
 	}
-	return job.Lease{ID: d.ID, Epoch: epoch, Fence: fence}, nil
+	return job.Lease{ID: d.ID, Epoch: granted.epoch, Fence: granted.number}, nil
 }
 
 // Host is what one worker can run at a time.
@@ -227,12 +235,12 @@ func (l *Ledger) Release(ctx context.Context, lease job.Lease) error {
 
 // Ceiling is the largest lease that the idle pool could grant.
 func (l *Ledger) Ceiling(ctx context.Context) (mem.Bytes, error) {
-	_, bytes, err := l.run(ctx, "ceiling", request{})
-	return mem.Bytes(bytes), err
+	a, err := l.run(ctx, "ceiling", request{})
+	return mem.Bytes(a.number), err
 }
 
 // Leased is the sum of the live leases.
 func (l *Ledger) Leased(ctx context.Context) (mem.Bytes, error) {
-	_, bytes, err := l.run(ctx, "leased", request{})
-	return mem.Bytes(bytes), err
+	a, err := l.run(ctx, "leased", request{})
+	return mem.Bytes(a.number), err
 }

@@ -67,7 +67,7 @@ func (p pool) want(want, got error) {
 func (p pool) offer(h Host) { p.want(nil, p.Offer(p.t.Context(), h)) }
 
 func demand(id string, bytes mem.Bytes) Demand {
-	return Demand{ID: id, Tenant: "a", Bytes: bytes, Digest: digest}
+	return Demand{ID: id, Job: job.Ref{Tenant: "a", ID: id}, Bytes: bytes, Digest: digest}
 }
 
 func (p pool) try(want error, d Demand) job.Lease {
@@ -227,9 +227,9 @@ func TestAWaiterThatGivesUpLeavesTheLine(t *testing.T) {
 func TestATenantAtItsQuotaHoldsNobodyUp(t *testing.T) {
 	onEachServer(t, 100, func(_ *testing.T, p pool) {
 		p.offer(roomy)
-		p.try(nil, Demand{ID: "a1", Tenant: "a", Quota: 40, Bytes: 30})
-		p.try(ErrWait, Demand{ID: "a2", Tenant: "a", Quota: 40, Bytes: 30})
-		p.try(nil, Demand{ID: "b1", Tenant: "b", Quota: 40, Bytes: 30})
+		p.try(nil, Demand{ID: "a1", Job: job.Ref{Tenant: "a"}, Quota: 40, Bytes: 30})
+		p.try(ErrWait, Demand{ID: "a2", Job: job.Ref{Tenant: "a"}, Quota: 40, Bytes: 30})
+		p.try(nil, Demand{ID: "b1", Job: job.Ref{Tenant: "b"}, Quota: 40, Bytes: 30})
 	})
 }
 

@@ -24,6 +24,9 @@ const (
 	verdicts  lane = "verdicts"  // job.Verdict; its subjects end in the job id
 )
 
+// jobLanes hold the jobs that have no verdict yet.
+var jobLanes = [...]lane{proposals, returned, admitted, staged}
+
 // Headers of a message.
 const (
 	// HeaderJob holds the job id.
@@ -72,7 +75,7 @@ func (q *Queue) ensureStreams(ctx context.Context) error {
 	if q.conn.ConnectedClusterName() != "" {
 		replicas = 3
 	}
-	for _, l := range []lane{proposals, returned, admitted, staged, verdicts} {
+	for _, l := range append(jobLanes[:], verdicts) {
 		stream, err := q.jetstream.Stream(ctx, l.stream())
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			stream, err = q.jetstream.CreateStream(ctx, l.config(replicas))

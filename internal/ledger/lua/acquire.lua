@@ -34,7 +34,7 @@ local function eligible(ticket)
 end
 
 local mine = tickets[request.id] or {turn = redis.call('HINCRBY', META, 'turn', 1)}
-mine.tenant, mine.bytes, mine.quota = request.tenant, request.bytes, request.quota
+mine.tenant, mine.job, mine.bytes, mine.quota = request.tenant, request.job, request.bytes, request.quota
 
 local function grantable()
   if now < quiet_until or not eligible(mine) then return false end
@@ -54,6 +54,6 @@ if not grantable() then
 end
 
 local fence = redis.call('HINCRBY', META, 'fence', 1)
-put(LEASES, request.id, {state = 'reserved', tenant = mine.tenant, bytes = mine.bytes, digest = request.digest, fence = fence})
+put(LEASES, request.id, {state = 'reserved', tenant = mine.tenant, job = mine.job, bytes = mine.bytes, digest = request.digest, fence = fence})
 if redis.call('HDEL', TICKETS, request.id) > 0 then wake() end
 return reply('ok', fence)

@@ -47,7 +47,7 @@ type Service struct {
 
 // Serve runs jobs until ctx ends, and finishes those in hand.
 func (s *Service) Serve(ctx context.Context) error {
-	s.host = ledger.Host{Worker: job.NewID(), Slots: s.Slots, Bytes: s.Memory}
+	s.host = ledger.Host{Worker: workerName(), Slots: s.Slots, Bytes: s.Memory}
 	for range s.Slots {
 		s.Runner.Prestart()
 	}
@@ -61,6 +61,12 @@ func (s *Service) Serve(ctx context.Context) error {
 	stop()
 	<-withdrawn
 	return errors.Join(err, s.Runner.Close())
+}
+
+// workerName tells an operator where a worker runs, and differs after every restart.
+func workerName() string {
+	host, _ := os.Hostname() // the random part is enough
+	return host + "-" + job.NewID()[:10]
 }
 
 // offer keeps this worker's slots in the ledger until ctx ends.
