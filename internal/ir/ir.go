@@ -23,6 +23,8 @@ type Program struct {
 	// Source is the text that was checked. The VM compiles this and nothing else.
 	Source string   `json:"source"`
 	Args   []string `json:"args,omitempty"`
+	// Notebook is set if the source is a cell.
+	Notebook *Notebook `json:"notebook,omitempty"`
 	// Inputs is all the program can see of the file system, sorted by path.
 	Inputs []Input `json:"inputs,omitempty"`
 	// Outputs are the paths it may create, sorted.

@@ -3,6 +3,8 @@ package job
 import (
 	"fmt"
 	"strings"
+
+	"github.com/skilleffect/skilleffect/internal/ir"
 )
 
 // Code is the stable name of a kind of diagnostic.
@@ -48,6 +50,8 @@ const CodeRaised Code = "raised"
 // model about to try again.
 type Diagnostic struct {
 	Code Code `json:"code"`
+	// Cell counts from 1, and is zero unless the program is a notebook's. Lines are then the cell's own.
+	Cell int `json:"cell,omitempty"`
 	// Line and Column count from 1. Zero means the program as a whole.
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
@@ -58,6 +62,9 @@ type Diagnostic struct {
 // Format renders d as "job.py:4:9: code: cause; hint".
 func (d Diagnostic) Format(program string) string {
 	var text strings.Builder
+	if d.Cell > 0 {
+		program = ir.CellName(d.Cell)
+	}
 	text.WriteString(program)
 	for _, number := range []int{d.Line, d.Column} {
 		if number > 0 {

@@ -19,6 +19,14 @@ type Proposal struct {
 	Args    []string   `json:"args,omitempty"`
 	Inputs  []ir.Input `json:"inputs,omitempty"`
 	Cap     mem.Bytes  `json:"cap_bytes,omitempty"`
+	// Notebook makes the source a cell: the repr of a bare last expression is printed. Cells imply it.
+	Notebook bool `json:"notebook,omitempty"`
+	// Cells are the sources of the earlier cells that ran, oldest first. They are replayed silently.
+	Cells []string `json:"cells,omitempty"`
+	// After is the id of the job that ran the last of the cells. With it, statements that the source does not need are skipped.
+	After string `json:"after,omitempty"`
+	// Trail is from the verdict that After names. It is never read from a message.
+	Trail *ir.Trail `json:"-"`
 	// Record is a builder's plan. The checker derives it again and rejects any difference.
 	Record *Record `json:"record,omitempty"`
 }

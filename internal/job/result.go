@@ -1,6 +1,9 @@
 package job
 
-import "github.com/skilleffect/skilleffect/internal/mem"
+import (
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/mem"
+)
 
 // Capacity names one of the capacities in ir.Config.
 type Capacity string
@@ -42,6 +45,8 @@ type Result struct {
 	Stdout    Artifact   `json:"stdout"`
 	Files     []Artifact `json:"files,omitempty"`
 	Witness   Witness    `json:"witness"`
+	// Completed counts, for each cell of a notebook, the top-level statements that ended without an exception.
+	Completed []int `json:"completed,omitempty"`
 }
 
 // Enforcement names what held a run to its bound.
@@ -89,4 +94,6 @@ type Report struct {
 	Attempts []Usage    `json:"attempts,omitempty"`
 	Stdout   *Artifact  `json:"stdout,omitempty"`
 	Files    []Artifact `json:"files,omitempty"`
+	// Trail is set if a notebook's cell ran, so that it counts among the earlier cells of the next.
+	Trail *ir.Trail `json:"trail,omitempty"`
 }
