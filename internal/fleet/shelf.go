@@ -69,5 +69,5 @@ func (s *shelf) keep(ctx context.Context, files *upload.Files, tenant string, in
 		return err
 	}
 	defer file.Close()
-	return store.Ensure(ctx, s.store, key, input.Identity, file)
+	return store.PutInput(ctx, s.store, tenant, input.Identity, file)
 }

@@ -59,7 +59,7 @@ func (g *Gateway) upload(c call) error {
 		err = c.limitBody(maxInputBytes)
 	}
 	if err == nil {
-		err = store.Ensure(c.Context(), g.Store, store.InputKey(c.tenant, sum), sum, c.Body)
+		err = store.PutInput(c.Context(), g.Store, c.tenant, sum, c.Body)
 	}
 	if errors.Is(err, digest.ErrMismatch) {
 		return refuse(http.StatusUnprocessableEntity, "%v", err)

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -23,6 +25,9 @@ import (
 // cached starts the name of every file that a Cache may remove.
 const cached = "input-v1-"
 
+// sparseSuffix ends the name of a copy that has holes.
+const sparseSuffix = ".sparse"
+
 // Cache gives a store's inputs as local files. Those of a directory store are
 // used in place. Others are copied, and the least recently used make way.
 type Cache struct {
@@ -34,11 +39,21 @@ type Cache struct {
 	mu      sync.Mutex
 	room    int64 // what may be added before the directory is measured again
 	pending int64 // the size of the copies under way
+	sparse  map[string]*sparseCopy
 }
 
 // NewCache keeps at most limit bytes in dir, which it makes when it needs it.
 func NewCache(s Store, dir string, limit mem.Bytes) *Cache {
-	return &Cache{store: s, dir: dir, limit: int64(limit)}
+	return &Cache{store: s, dir: dir, limit: int64(limit), sparse: map[string]*sparseCopy{}}
+}
+
+// path is where the whole copy of an object is.
+func (c *Cache) path(key string) string {
+	return filepath.Join(c.dir, cached+segment(job.DigestOf([]byte(key))))
+}
+
+func (c *Cache) errTooLarge(size int64) error {
+	return fmt.Errorf("it has %v and the worker's cache holds %v; raise --cache-size", mem.Bytes(size), mem.Bytes(c.limit))
 }
 
 // Open returns a tenant's input. The file stays readable if it is then evicted.
@@ -51,7 +66,7 @@ func (c *Cache) Open(ctx context.Context, tenant, sum string) (*os.File, error) 
 		}
 		return os.Open(path)
 	}
-	path := filepath.Join(c.dir, cached+segment(job.DigestOf([]byte(key))))
+	path := c.path(key)
 	for {
 		file, err := os.Open(path)
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -77,7 +92,7 @@ func (c *Cache) fetch(ctx context.Context, key, sum, path string) error {
 		return err
 	}
 	if info.Size > c.limit {
-		return fmt.Errorf("it has %v and the worker's cache holds %v; raise --cache-size", mem.Bytes(info.Size), mem.Bytes(c.limit))
+		return c.errTooLarge(info.Size)
 	}
 	done, err := c.reserve(info.Size)
 	if err != nil {
@@ -125,10 +140,15 @@ func (c *Cache) reserve(size int64) (done func(), err error) {
 	}, nil
 }
 
-// evict removes the oldest copies until at most keep bytes are left, and returns how many are.
+// evict removes the oldest copies until at most keep bytes are left, and returns
+// how many are. It spares the sparse copies that jobs are filling.
 func (c *Cache) evict(keep int64) (used int64, err error) {
 	if err := os.MkdirAll(c.dir, 0o700); err != nil {
 		return 0, err
+	}
+	inUse, left := map[string]bool{}, map[string]bool{}
+	for _, sparse := range c.sparse {
+		inUse[filepath.Base(sparse.path)] = sparse.users > 0
 	}
 	entries, err := os.ReadDir(c.dir)
 	var copies []fs.FileInfo
@@ -138,14 +158,25 @@ func (c *Cache) evict(keep int64) (used int64, err error) {
 			continue
 		}
 		if underWay := strings.HasSuffix(info.Name(), ".part") && time.Since(info.ModTime()) < time.Hour; !underWay {
-			copies, used = append(copies, info), used+info.Size()
+			copies, used = append(copies, info), used+spaceOf(info)
 		}
 	}
 	slices.SortFunc(copies, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
 	for _, info := range copies {
-		if used > keep && os.Remove(filepath.Join(c.dir, info.Name())) == nil {
-			used -= info.Size()
+		if used > keep && !inUse[info.Name()] && os.Remove(filepath.Join(c.dir, info.Name())) == nil {
+			used -= spaceOf(info)
+		} else {
+			left[info.Name()] = true
 		}
 	}
+	maps.DeleteFunc(c.sparse, func(_ string, sparse *sparseCopy) bool { return !left[filepath.Base(sparse.path)] })
 	return used, err
+}
+
+// spaceOf is the size of a copy, less its holes.
+func spaceOf(info fs.FileInfo) int64 {
+	if strings.HasSuffix(info.Name(), sparseSuffix) {
+		return info.Sys().(*syscall.Stat_t).Blocks * 512
+	}
+	return info.Size()
 }

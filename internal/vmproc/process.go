@@ -49,7 +49,7 @@ func serve(worker *link, library func() *vm.Library) error {
 		return err
 	}
 	if settings.HasLifeline {
-		lifeline, err := worker.conn.ReceiveFile("lifeline")
+		lifeline, _, err := worker.conn.ReceiveFiles("lifeline")
 		if err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 		env.Progress = func(done, total int64) { latest.Store(&job.Progress{Done: done, Total: total}) }
 		go reportProgress(ctx, worker, &latest)
 	}
-	recent := &recentFiles{open: func(path string) (*os.File, error) { return worker.request(wire.OpenInput, path) }}
+	recent := &recentFiles{open: func(path string) (file, supply *os.File, err error) { return worker.ask(wire.OpenInput, path) }}
 	env.Inputs = inputFS{env.Program.Inputs, recent, env.Progress}
 
 	result := vm.Run(ctx, env)
@@ -123,10 +123,15 @@ func (l *link) send(message wire.Message) error {
 
 // request asks for a file. A worker that refuses ends the process.
 func (l *link) request(kind wire.Kind, path string) (*os.File, error) {
+	file, _, err := l.ask(kind, path)
+	return file, err
+}
+
+func (l *link) ask(kind wire.Kind, path string) (file, supply *os.File, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err := l.conn.Send(wire.Message{Kind: kind, Path: path}); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return l.conn.ReceiveFile(string(kind) + " " + path)
+	return l.conn.ReceiveFiles(string(kind) + " " + path)
 }

@@ -1,11 +1,13 @@
 package vmproc
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/fileio"
+	"github.com/skilleffect/skilleffect/internal/vmproc/wire"
 )
 
 // recentCount inputs stay open after their last use.
@@ -14,7 +16,7 @@ const recentCount = 8
 // recentFiles shares descriptors among the uses of an input. Opening one is a
 // round trip to the worker, which costs more than reading a window.
 type recentFiles struct {
-	open func(path string) (*os.File, error)
+	open func(path string) (file, supply *os.File, err error)
 	mu   sync.Mutex
 	// files is in the order of opening, and counts as one user of each.
 	files []*sharedFile
@@ -24,6 +26,19 @@ type sharedFile struct {
 	*fileio.File
 	path  string
 	users int
+	// supply is set if the file has holes.
+	supply *wire.Supply
+}
+
+func (f *sharedFile) ReadAt(p []byte, offset int64) (int, error) {
+	if f.supply != nil {
+		if err := f.supply.Await(offset, len(p)); err != nil {
+			// The program could catch an error, and go on to print what Python would not.
+			fmt.Fprintf(os.Stderr, "the worker did not supply %s: %v\n", f.path, err)
+			os.Exit(1)
+		}
+	}
+	return f.File.ReadAt(p, offset)
 }
 
 func (r *recentFiles) acquire(path string) (*sharedFile, error) {
@@ -33,7 +48,7 @@ func (r *recentFiles) acquire(path string) (*sharedFile, error) {
 		r.files[i].users++
 		return r.files[i], nil
 	}
-	opened, err := r.open(path)
+	opened, line, err := r.open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +60,12 @@ func (r *recentFiles) acquire(path string) (*sharedFile, error) {
 		r.files[0].leave()
 		r.files = slices.Delete(r.files, 0, 1)
 	}
-	r.files = append(r.files, &sharedFile{File: file, path: path, users: 2})
-	return r.files[len(r.files)-1], nil
+	shared := &sharedFile{File: file, path: path, users: 2}
+	if line != nil {
+		shared.supply = wire.NewSupply(line, file.Size())
+	}
+	r.files = append(r.files, shared)
+	return shared, nil
 }
 
 func (r *recentFiles) release(f *sharedFile) {
@@ -58,5 +77,8 @@ func (r *recentFiles) release(f *sharedFile) {
 func (f *sharedFile) leave() {
 	if f.users--; f.users == 0 {
 		_ = f.Close() // it was only read
+		if f.supply != nil {
+			_ = f.supply.Close()
+		}
 	}
 }

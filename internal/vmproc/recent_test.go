@@ -13,7 +13,11 @@ func TestAnInputStaysOpenWhileItIsUsedOrRecent(t *testing.T) {
 		t.Fatal(err)
 	}
 	opens := 0
-	recent := &recentFiles{open: func(string) (*os.File, error) { opens++; return os.Open(path) }}
+	recent := &recentFiles{open: func(string) (file, _ *os.File, err error) {
+		opens++
+		file, err = os.Open(path)
+		return file, nil, err
+	}}
 	acquire := func(name string) *sharedFile {
 		f, err := recent.acquire(name)
 		if err != nil {

@@ -31,6 +31,8 @@ type attempt struct {
 	staging   *Staging
 	quota     mem.Bytes
 	execution job.Execution
+	// abort ends the run from any goroutine.
+	abort context.CancelCauseFunc
 }
 
 func (a *attempt) overrule(result job.Result) {
@@ -41,6 +43,7 @@ func (a *attempt) overrule(result job.Result) {
 func (a *attempt) supervise(ctx context.Context, process *sandbox.Process, encodedIR []byte) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, max(a.Timeout, a.Timeout+grace), errDeadline)
 	defer cancel()
+	ctx, a.abort = context.WithCancelCause(ctx)
 	defer context.AfterFunc(ctx, process.Kill)()
 
 	err := process.Limit(a.Record.Bound)
@@ -52,6 +55,8 @@ func (a *attempt) supervise(ctx context.Context, process *sandbox.Process, encod
 	switch {
 	case err != nil && errors.Is(context.Cause(ctx), errDeadline):
 		return job.Declinef(job.Failed, job.CodeTimeout, "the program ran for more than %v", a.Timeout).WithHint("do less, or raise the time limit")
+	case err != nil && errors.As(context.Cause(ctx), new(unreadError)):
+		return context.Cause(ctx)
 	case err != nil && ctx.Err() != nil:
 		return job.Declinef(job.Cancelled, job.CodeCancelled, "the job was stopped: %v", context.Cause(ctx))
 	case finishErr != nil:
@@ -107,13 +112,13 @@ func (a *attempt) converse(ctx context.Context, conn wire.Conn, encodedIR []byte
 		case message.Kind == wire.Progress && message.Progress != nil && a.Progress != nil:
 			a.Progress(*message.Progress)
 		default:
-			file, refusal := a.provide(ctx, message)
+			files, refusal := a.provide(ctx, message)
 			if refusal != nil {
 				return refusal
 			}
-			err = conn.SendFile(file)
+			err = conn.SendFiles(files...)
 			if message.Kind != wire.CreateOutput {
-				file.Close()
+				closeAll(files)
 			}
 		}
 	}
@@ -121,7 +126,7 @@ func (a *attempt) converse(ctx context.Context, conn wire.Conn, encodedIR []byte
 }
 
 // provide opens a file that the process asks for, if the IR allows it.
-func (a *attempt) provide(ctx context.Context, request wire.Message) (*os.File, error) {
+func (a *attempt) provide(ctx context.Context, request wire.Message) ([]*os.File, error) {
 	program := &a.Record.IR
 	switch request.Kind {
 	case wire.OpenInput:
@@ -131,29 +136,29 @@ func (a *attempt) provide(ctx context.Context, request wire.Message) (*os.File, 
 		}
 	case wire.CreateOutput:
 		if request.Path == "" || slices.Contains(program.Outputs, request.Path) {
-			return a.staging.create(program.Place(request.Path))
+			return alone(a.staging.create(program.Place(request.Path)))
 		}
 	case wire.CreateScratch:
-		return fileio.CreateScratch(a.staging.dir)
+		return alone(fileio.CreateScratch(a.staging.dir))
 	}
 	return nil, job.Declinef(job.Failed, job.CodeInternal, "the VM asked for %s %q, which is not in its plan", request.Kind, request.Path)
 }
 
-func (a *attempt) openInput(ctx context.Context, input ir.Input) (*os.File, error) {
-	file, err := a.Inputs.Open(ctx, input)
+func (a *attempt) openInput(ctx context.Context, input ir.Input) ([]*os.File, error) {
+	files, err := a.openWithSupply(ctx, input)
 	if err != nil {
 		if changed := a.Inputs.Verify(input); changed != nil {
 			return nil, errInputChanged(input, changed)
 		}
 		return nil, fmt.Errorf("open the input %s: %w", input.Path, err)
 	}
-	info, err := file.Stat()
+	info, err := files[0].Stat()
 	if err == nil && (!info.Mode().IsRegular() || info.Size() != input.Size) {
 		err = errInputChanged(input, fmt.Errorf("it is no longer a file of %d bytes", input.Size))
 	}
 	if err != nil {
-		file.Close()
+		closeAll(files)
 		return nil, err
 	}
-	return file, nil
+	return files, nil
 }

@@ -52,11 +52,11 @@ func Start(name string, parent Cgroup) (_ *Child, err error) {
 	}
 	defer null.Close()
 	var conn, stderr *os.File
-	if c.Conn, conn, err = socketPair(); err != nil {
+	if c.Conn, conn, err = SocketPair(); err != nil {
 		return nil, err
 	}
 	defer conn.Close()
-	if c.Stderr, stderr, err = socketPair(); err != nil {
+	if c.Stderr, stderr, err = SocketPair(); err != nil {
 		return nil, err
 	}
 	defer stderr.Close()
@@ -91,7 +91,8 @@ func (c *Child) supervise(attributes *os.ProcAttr, started chan<- error) {
 	}
 }
 
-func socketPair() (parent, child *os.File, err error) {
+// SocketPair returns the ends of a Unix stream, which no child inherits unasked.
+func SocketPair() (parent, child *os.File, err error) {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	fds, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)

@@ -36,7 +36,8 @@ type Job struct {
 // Kind says what a Message is.
 type Kind string
 
-// The kinds of message. The worker answers the first three with a file.
+// The kinds of message. The worker answers the first three with a file, and adds
+// the line of a Supply to an input that has holes.
 const (
 	OpenInput     Kind = "input"
 	CreateOutput  Kind = "output"
@@ -100,30 +101,38 @@ func (c Conn) ReceiveFrame() ([]byte, error) {
 	return data, err
 }
 
-// SendFile gives the other end a copy of the file's descriptor.
-func (c Conn) SendFile(file *os.File) error {
+// SendFiles gives the other end copies of one or two descriptors.
+func (c Conn) SendFiles(files ...*os.File) error {
+	fds := make([]int, len(files))
+	for i, file := range files {
+		fds[i] = int(file.Fd())
+	}
 	for {
-		err := unix.Sendmsg(int(c.Fd()), []byte{0}, unix.UnixRights(int(file.Fd())), nil, 0)
+		err := unix.Sendmsg(int(c.Fd()), []byte{0}, unix.UnixRights(fds...), nil, 0)
 		if !errors.Is(err, unix.EINTR) {
 			return os.NewSyscallError("sendmsg", err)
 		}
 	}
 }
 
-// ReceiveFile takes the descriptor that SendFile gave.
-func (c Conn) ReceiveFile(name string) (*os.File, error) {
-	control := make([]byte, unix.CmsgSpace(4))
-	_, n, _, _, err := unix.Recvmsg(int(c.Fd()), make([]byte, 1), control, 0)
+// ReceiveFiles takes the descriptors that SendFiles gave. The second may be nil.
+func (c Conn) ReceiveFiles(name string) (first, second *os.File, err error) {
+	control := make([]byte, unix.CmsgSpace(2*4))
+	_, n, flags, _, err := unix.Recvmsg(int(c.Fd()), make([]byte, 1), control, 0)
 	if errors.Is(err, unix.EINTR) {
-		return c.ReceiveFile(name)
+		return c.ReceiveFiles(name)
 	}
 	if err != nil {
-		return nil, os.NewSyscallError("recvmsg", err)
+		return nil, nil, os.NewSyscallError("recvmsg", err)
 	}
-	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 {
-		if fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) == 1 {
-			return os.NewFile(uintptr(fds[0]), name), nil
+	// An input that lost its supply on the way would be read with its holes.
+	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 && flags&unix.MSG_CTRUNC == 0 {
+		switch fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) {
+		case 1:
+			return os.NewFile(uintptr(fds[0]), name), nil, nil
+		case 2:
+			return os.NewFile(uintptr(fds[0]), name), os.NewFile(uintptr(fds[1]), name), nil
 		}
 	}
-	return nil, fmt.Errorf("no descriptor came for %q; too many files may be open", name)
+	return nil, nil, fmt.Errorf("no descriptor came for %q; too many files may be open", name)
 }
