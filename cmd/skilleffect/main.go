@@ -7,4 +7,4 @@ import (
 	"github.com/skilleffect/skilleffect/internal/command"
 )
 
-func main() { os.Exit(command.Execute(serveCommand(), submitCommand())) }
+func main() { os.Exit(command.Execute(serveCommand(), submitCommand(), skillCommand())) }

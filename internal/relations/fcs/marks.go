@@ -1,0 +1,11 @@
+package fcs
+
+import "github.com/skilleffect/skilleffect/internal/relations"
+
+// Marks implements the optional method of relations.MarksOf.
+func (Relation) Marks() relations.Marks {
+	return relations.Marks{
+		Formats:  []string{"fcs", "flowio"},
+		Metadata: []string{"only_text=True"},
+	}
+}
