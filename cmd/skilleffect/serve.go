@@ -24,7 +24,7 @@ the queue, the ledger and the store unless it is given their addresses.
 
 Requests need the token in SKILLEFFECT_TOKEN. Without one, serve makes a token
 that your own 'skilleffect submit' finds by itself.`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error { return fleet.HidePasswords(cobra.NoArgs(cmd, args)) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			roles := fleet.All
 			if gatewayOnly {
@@ -40,6 +40,7 @@ that your own 'skilleffect submit' finds by itself.`,
 			return nil
 		},
 	}
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error { return fleet.HidePasswords(err) })
 	settings.AddFlags(cmd.Flags(), fleet.All)
 	cmd.Flags().BoolVar(&gatewayOnly, "gateway-only", false, "run only the HTTP API, in front of separate stages")
 	return cmd

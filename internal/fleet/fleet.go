@@ -28,6 +28,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/relations/registry"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
 	"github.com/skilleffect/skilleffect/internal/store"
+	"github.com/skilleffect/skilleffect/internal/telemetry"
 	_ "github.com/skilleffect/skilleffect/internal/vmproc/entry" // a worker starts its own executable as the VM
 	"github.com/skilleffect/skilleffect/internal/worker"
 	"github.com/skilleffect/skilleffect/internal/worker/workloop"
@@ -42,6 +43,8 @@ type process struct {
 	store  store.Store
 	queue  *queue.Queue
 	ledger *ledger.Ledger
+
+	monitor telemetry.Monitor
 
 	fail  context.CancelCauseFunc
 	undos []func() error
@@ -58,10 +61,14 @@ func Run(ctx context.Context, settings Settings, roles Roles, ready func(Endpoin
 		}
 		fail(nil)
 	}()
+	if err := p.startMonitor(roles); err != nil {
+		return err
+	}
 	endpoint, err := p.start(ctx, roles)
 	if err != nil {
 		return err
 	}
+	p.reportReady(ctx, roles)
 	ready(endpoint)
 	<-ctx.Done()
 	return nil
@@ -119,6 +126,11 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 	}
 	if roles.has(Admitter) {
 		p.launch(admission.Serve)
+		shut, err := p.queue.OpenDoor()
+		if err != nil {
+			return endpoint, err
+		}
+		p.onExit(shut)
 	}
 	return endpoint, nil
 }
@@ -146,7 +158,7 @@ func (p *process) connect(ctx context.Context, roles Roles) (err error) {
 		return err
 	}
 	if p.NATS != "" {
-		p.queue, err = queue.Connect(ctx, p.NATS, p.store)
+		p.queue, err = p.joinQueue(ctx)
 	} else {
 		err = p.embedQueue(ctx, data)
 	}
@@ -158,7 +170,7 @@ func (p *process) connect(ctx context.Context, roles Roles) (err error) {
 		return nil
 	}
 	if config := (ledger.Config{Budget: p.Budget}); p.Redis != "" {
-		p.ledger, err = ledger.Open(ctx, p.Redis, config)
+		p.ledger, err = p.joinLedger(ctx, config)
 	} else {
 		p.ledger, err = ledger.Embed(ctx, config)
 	}
@@ -231,12 +243,16 @@ func (p *process) startGateway(check *checker.Checker) (Endpoint, error) {
 	if err != nil {
 		return Endpoint{}, fmt.Errorf("%w; choose another address with --listen", err)
 	}
+	listener, scheme, err := p.Credentials.secure(listener)
+	if err != nil {
+		return Endpoint{}, err
+	}
 	p.launch(func(ctx context.Context) error { return door.Serve(ctx, listener) })
 	// A token that the operator gave is not ours to write down.
-	if withdraw, err := advertise(listener.Addr().(*net.TCPAddr), made); err == nil {
+	if withdraw, err := advertise(scheme, listener.Addr().(*net.TCPAddr), made); err == nil {
 		p.onExit(withdraw)
 	} else {
 		slog.Warn("a local submit will need "+ServerVariable+" and "+TokenVariable, "error", err)
 	}
-	return Endpoint{job.Version, "http://" + listener.Addr().String(), token}, nil
+	return Endpoint{job.Version, scheme + listener.Addr().String(), token}, nil
 }

@@ -72,7 +72,7 @@ func lock(path string) (*os.File, error) {
 
 // advertise lets this user's clients find a server until withdraw is called.
 // The lock shows that it lives: the port of a dead one may be anybody's.
-func advertise(address *net.TCPAddr, token string) (withdraw func(), err error) {
+func advertise(scheme string, address *net.TCPAddr, token string) (withdraw func(), err error) {
 	state, err := StateDir()
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func advertise(address *net.TCPAddr, token string) (withdraw func(), err error) 
 	if err != nil {
 		return nil, err
 	}
-	err = json.NewEncoder(file).Encode(Endpoint{job.Version, "http://" + reach.String(), token})
+	err = json.NewEncoder(file).Encode(Endpoint{job.Version, scheme + reach.String(), token})
 	if err = cmp.Or(err, os.Rename(file.Name(), path)); err != nil {
 		file.Close()
 		return nil, err

@@ -10,7 +10,7 @@ import (
 func TestALocalTokenGoesOnlyToItsLiveServer(t *testing.T) {
 	state := t.TempDir()
 	t.Setenv("XDG_STATE_HOME", state)
-	withdraw, err := advertise(&net.TCPAddr{IP: net.IPv4zero, Port: 7000}, "local")
+	withdraw, err := advertise("http://", &net.TCPAddr{IP: net.IPv4zero, Port: 7000}, "local")
 	must(t, err)
 	defer withdraw()
 	// What a killed server leaves: the file, without its lock.

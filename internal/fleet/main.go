@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/spf13/pflag"
 
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -16,11 +17,13 @@ import (
 	"github.com/skilleffect/skilleffect/internal/telemetry"
 )
 
-// Serve is Run for a whole process: it sets up logs and traces, drains on
+// Serve is Run for a whole process: it sets up logs, traces and metrics, drains on
 // SIGTERM or an interrupt, and dies at once on a second one.
 func Serve(ctx context.Context, name string, settings Settings, roles Roles) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	keepDescriptorsFromChildren()
+	redis.SetLogger(redisLog{})
 	flush, err := telemetry.Setup(ctx, name, os.Stderr)
 	if err != nil {
 		return err
@@ -56,7 +59,7 @@ func Main(name, summary string, role Roles) {
 		err = settings.Complete(role)
 	}
 	if err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %v\nSee %s --help.\n", name, err, name)
+		fmt.Fprintf(os.Stderr, "%s: %v\nSee %s --help.\n", name, HidePasswords(err), name)
 		os.Exit(job.ExitUsage)
 	}
 	if err := Serve(context.Background(), "skilleffect-"+name, settings, role); err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -13,6 +14,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
+	"github.com/skilleffect/skilleffect/internal/telemetry"
 	"github.com/skilleffect/skilleffect/internal/worker"
 )
 
@@ -34,6 +36,9 @@ func (r Roles) has(role Roles) bool { return r&role != 0 }
 type Settings struct {
 	// NATS, Redis and Store are addresses. A process with all roles embeds those it is not given.
 	NATS, Redis, Store string
+	Credentials        Credentials
+	// Monitor is where health and metrics are served: an address, auto, or off.
+	Monitor string
 	// Data holds what is embedded, and the server's token.
 	Data string
 
@@ -70,6 +75,9 @@ func (s *Settings) AddFlags(flags *pflag.FlagSet, roles Roles) {
 	flags.StringVar(&s.NATS, "nats", "", "NATS servers, as nats://HOST:4222 `URL`s with commas between (or SKILLEFFECT_NATS)")
 	flags.StringVar(&s.Redis, "redis", "", "Redis or Valkey, as a redis://HOST:6379 `URL` (or SKILLEFFECT_REDIS)")
 	flags.StringVar(&s.Store, "store", "", "a directory, or an s3://BUCKET/PREFIX?endpoint=... `URL` (or SKILLEFFECT_STORE)")
+	s.Credentials.addFlags(flags, roles)
+	flags.StringVar(&s.Monitor, "monitor", cmp.Or(telemetry.PrometheusAddress(), monitorAuto),
+		"`HOST:PORT` of /healthz, /readyz and /metrics, or off; auto is "+monitorAddress(roles)+", or a free port if that is taken")
 	if roles.has(Admitter) {
 		flags.Var(mem.Flag{Bytes: &s.Budget}, "budget", fmt.Sprintf("memory for all running jobs together (default: the pool's, or %v)", ledger.DefaultBudget))
 		flags.Var(mem.Flag{Bytes: &s.TenantQuota}, "tenant-quota", "memory for one tenant's running jobs (default: the budget)")
@@ -107,5 +115,5 @@ func (s *Settings) Complete(roles Roles) error {
 	case s.Timeout <= 0 || s.QueueTimeout <= 0:
 		return errors.New("--timeout and --queue-timeout must be more than zero")
 	}
-	return nil
+	return cmp.Or(checkPassword("--nats", strings.Split(s.NATS, ",")...), checkPassword("--redis", s.Redis), s.Credentials.complete(roles))
 }

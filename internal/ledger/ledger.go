@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -47,6 +48,8 @@ var sources embed.FS
 
 // Config names a pool and its limits.
 type Config struct {
+	// TLS, if set, holds the authorities and the certificate for a rediss:// address.
+	TLS *tls.Config
 	// Pool separates ledgers that share a server.
 	Pool string
 	// Budget replaces the pool's budget. Zero keeps it, or starts it at DefaultBudget.

@@ -23,6 +23,12 @@ func Open(ctx context.Context, address string, config Config) (*Ledger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Redis address must look like redis://HOST:6379: %w", err)
 	}
+	if config.TLS != nil {
+		if options.TLSConfig == nil {
+			return nil, errors.New("there are certificates for Redis, so its address must start with rediss://")
+		}
+		options.TLSConfig.RootCAs, options.TLSConfig.GetClientCertificate = config.TLS.RootCAs, config.TLS.GetClientCertificate
+	}
 	l, err := connect(ctx, options, config)
 	if err != nil {
 		return nil, err

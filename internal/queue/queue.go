@@ -27,8 +27,8 @@ type Queue struct {
 }
 
 // Connect joins the NATS servers at comma-separated URLs, and makes the streams that are missing.
-func Connect(ctx context.Context, urls string, objects store.Store) (*Queue, error) {
-	return connect(ctx, urls, objects)
+func Connect(ctx context.Context, urls string, objects store.Store, options ...nats.Option) (*Queue, error) {
+	return connect(ctx, urls, objects, options...)
 }
 
 // Embed runs a server inside this process, with no socket and its streams in dir.

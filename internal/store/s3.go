@@ -32,7 +32,7 @@ type S3 struct {
 }
 
 // OpenS3 opens s3://BUCKET[/PREFIX][?endpoint=URL&region=NAME&credentials=instance].
-// Credentials come from the standard AWS variables and files. The instance
+// Credentials and AWS_CA_BUNDLE come from the standard AWS variables and files. The instance
 // metadata service is asked only with credentials=instance.
 func OpenS3(ctx context.Context, address string) (*S3, error) {
 	location, err := url.Parse(address)
@@ -44,6 +44,9 @@ func OpenS3(ctx context.Context, address string) (*S3, error) {
 		if name != "endpoint" && name != "region" && (name != "credentials" || values[0] != "instance") {
 			return nil, fmt.Errorf("an S3 store takes endpoint=URL, region=NAME and credentials=instance, not this %q", name)
 		}
+	}
+	if strings.Contains(query.Get("endpoint"), "@") { // errors quote the endpoint
+		return nil, errors.New("an S3 endpoint takes no password; put the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
 	metadata := imds.ClientDisabled
 	if query.Has("credentials") {

@@ -130,7 +130,7 @@ func TestRacingReadersNeverSeeAHole(t *testing.T) {
 				defer done() // which may cancel what another reader waits for
 				for range 1 + random.IntN(20) {
 					m.cuts.Store(random.Int64N(2))
-					if err := read(random.Int64N(int64(len(m.data))), 1+random.Int64N(3*blockSize)); err != nil && !errors.Is(err, errCut) {
+					if err := read(random.Int64N(int64(len(m.data))), 1+random.Int64N(3*blockSize)); err != nil && !errors.Is(err, errCut) && !errors.Is(err, context.Canceled) {
 						t.Error(err)
 					}
 				}

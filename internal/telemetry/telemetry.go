@@ -1,10 +1,12 @@
-// Package telemetry gives each job one OpenTelemetry trace and logs that name
-// it. Nothing leaves the process unless the standard OTEL_* variables ask.
+// Package telemetry gives each job one OpenTelemetry trace, logs that name it,
+// and the fleet's metrics. Nothing is sent unless the standard OTEL_* variables
+// ask. No span holds a program or its output, and no metric names a tenant.
 package telemetry
 
 import (
-	"cmp"
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -12,76 +14,82 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/attribute"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	otelprometheus "go.opentelemetry.io/otel/exporters/prometheus"
+	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
-	"go.opentelemetry.io/otel/trace"
 )
 
-// Setup sends this process's logs to w, and its traces wherever the
-// environment says. Calling flush exports the spans that are left.
+const scope = "github.com/skilleffect/skilleffect"
+
+// flushTime is how long a stopping process waits for a collector.
+const flushTime = 5 * time.Second
+
+// Setup sends this process's logs to w, and its traces and metrics wherever the
+// environment says. Calling flush exports what is left.
 func Setup(ctx context.Context, service string, w io.Writer) (flush func(), err error) {
-	slog.SetDefault(slog.New(withTrace{slog.NewTextHandler(w, nil)}))
-	if wanted, err := tracesWanted(); !wanted {
-		return func() {}, err
+	if err := setupLogs(w); err != nil {
+		return nil, err
 	}
-	exporter, err := otlptracehttp.New(ctx)
+	if strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
+		return func() {}, nil
+	}
+	// Without an instance id, the counters of two publishers would be taken for one.
+	source, err := resource.New(ctx,
+		resource.WithAttributes(attribute.String("service.name", service), attribute.String("service.instance.id", rand.Text())),
+		resource.WithHost(), resource.WithTelemetrySDK(), resource.WithFromEnv())
+	if err != nil {
+		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
+	}
+	traces, err := startTraces(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	source, err := resource.New(ctx, resource.WithAttributes(attribute.String("service.name", service)),
-		resource.WithTelemetrySDK(), resource.WithFromEnv())
+	metrics, err := startMetrics(ctx, source)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, traces.Shutdown(ctx))
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(source))
-	otel.SetTracerProvider(provider)
 	return func() {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTime)
 		defer cancel()
-		if err := provider.Shutdown(ctx); err != nil {
-			slog.Warn("some spans were not exported", "error", err)
+		if err := errors.Join(traces.Shutdown(ctx), metrics.Shutdown(ctx)); err != nil {
+			slog.Warn("some telemetry was not exported", "error", err)
 		}
 	}, nil
 }
 
-func tracesWanted() (bool, error) {
-	exporter := os.Getenv("OTEL_TRACES_EXPORTER")
-	endpoint := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"), os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT"))
-	protocol := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), os.Getenv("OTEL_EXPORTER_OTLP_PROTOCOL"), "http/protobuf")
-	switch {
-	case strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && endpoint == "":
-		return false, nil
-	case exporter != "" && exporter != "otlp":
-		return false, fmt.Errorf("OTEL_TRACES_EXPORTER is %q; use otlp or none", exporter)
-	case protocol != "http/protobuf":
-		return false, fmt.Errorf("the OTLP protocol is %q; use http/protobuf, usually on port 4318", protocol)
+// startTraces makes spans even if none is exported, because their ids tie a job's logs together.
+func startTraces(ctx context.Context, source *resource.Resource) (*sdktrace.TracerProvider, error) {
+	options := []sdktrace.TracerProviderOption{sdktrace.WithResource(source)}
+	switch exporter, err := spanExporter(ctx); {
+	case err != nil:
+		return nil, err
+	case exporter != nil:
+		options = append(options, sdktrace.WithBatcher(exporter))
 	}
-	return true, nil
+	provider := sdktrace.NewTracerProvider(options...)
+	otel.SetTracerProvider(provider)
+	return provider, nil
 }
 
-// withTrace adds the trace id to each record logged within a span.
-type withTrace struct{ slog.Handler }
-
-func (h withTrace) Handle(ctx context.Context, record slog.Record) error {
-	if id := TraceID(ctx); id != "" {
-		record.AddAttrs(slog.String("trace_id", id))
+func startMetrics(ctx context.Context, source *resource.Resource) (*sdkmetric.MeterProvider, error) {
+	registry := prometheus.NewRegistry()
+	scraped, err := otelprometheus.New(otelprometheus.WithRegisterer(registry), otelprometheus.WithoutScopeInfo())
+	if err != nil {
+		return nil, err
 	}
-	return h.Handler.Handle(ctx, record)
-}
-
-func (h withTrace) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return withTrace{h.Handler.WithAttrs(attrs)}
-}
-
-func (h withTrace) WithGroup(name string) slog.Handler { return withTrace{h.Handler.WithGroup(name)} }
-
-// TraceID names the trace that ctx is part of, if any.
-func TraceID(ctx context.Context) string {
-	if span := trace.SpanContextFromContext(ctx); span.HasTraceID() {
-		return span.TraceID().String()
+	options := []sdkmetric.Option{sdkmetric.WithResource(source), sdkmetric.WithReader(scraped)}
+	switch exporter, err := metricExporter(ctx); {
+	case err != nil:
+		return nil, err
+	case exporter != nil:
+		options = append(options, sdkmetric.WithReader(sdkmetric.NewPeriodicReader(exporter)))
 	}
-	return ""
+	provider := sdkmetric.NewMeterProvider(options...)
+	made, err := newInstruments(provider.Meter(scope), registry)
+	current.Store(made)
+	return provider, err
 }

@@ -25,23 +25,27 @@ func setEnvironment(t *testing.T, settings ...string) {
 	}
 }
 
-func TestTracesAreOffUnlessAskedFor(t *testing.T) {
+func TestNothingIsSentUnlessAskedFor(t *testing.T) {
 	for _, c := range []struct {
-		settings        string
-		wanted, refused bool
+		settings, traces, metrics string
+		refused                   bool
 	}{
-		{"", false, false},
-		{"SERVICE_NAME=x", false, false},
-		{"TRACES_EXPORTER=otlp", true, false},
-		{"EXPORTER_OTLP_TRACES_ENDPOINT=x", true, false},
-		{"EXPORTER_OTLP_ENDPOINT=x SDK_DISABLED=TRUE", false, false},
-		{"EXPORTER_OTLP_ENDPOINT=x TRACES_EXPORTER=none", false, false},
-		{"EXPORTER_OTLP_ENDPOINT=x EXPORTER_OTLP_PROTOCOL=grpc", false, true},
-		{"TRACES_EXPORTER=zipkin", false, true},
+		{"", "", "", false},
+		{"SERVICE_NAME=x", "", "", false},
+		{"TRACES_EXPORTER=otlp", overHTTP, "", false},
+		{"METRICS_EXPORTER=prometheus,otlp", "", overHTTP, false},
+		{"EXPORTER_OTLP_TRACES_ENDPOINT=http://x", overHTTP, "", false},
+		{"EXPORTER_OTLP_ENDPOINT=http://x TRACES_EXPORTER=none", "", overHTTP, false},
+		{"EXPORTER_OTLP_ENDPOINT=http://x METRICS_EXPORTER=prometheus", overHTTP, "", false},
+		{"EXPORTER_OTLP_ENDPOINT=http://x EXPORTER_OTLP_METRICS_PROTOCOL=grpc", overHTTP, overGRPC, false},
+		{"EXPORTER_OTLP_ENDPOINT=http://x EXPORTER_OTLP_PROTOCOL=http/json", "", "", true},
+		{"EXPORTER_OTLP_ENDPOINT=x:4318", "", "", true},
+		{"TRACES_EXPORTER=zipkin", "", "", true},
 	} {
 		setEnvironment(t, strings.Fields(c.settings)...)
-		if wanted, err := tracesWanted(); wanted != c.wanted || (err != nil) != c.refused {
-			t.Errorf("%q: got %v, %v", c.settings, wanted, err)
+		traces, err := otlpProtocol("TRACES")
+		if metrics, _ := otlpProtocol("METRICS"); traces != c.traces || metrics != c.metrics || (err != nil) != c.refused {
+			t.Errorf("%q: got %q, %q, %v", c.settings, traces, metrics, err)
 		}
 	}
 }
@@ -53,7 +57,7 @@ func TestSpansContinueTheCallersTraceAndAreExported(t *testing.T) {
 		exports <- body
 	}))
 	defer receiver.Close()
-	setEnvironment(t, "EXPORTER_OTLP_ENDPOINT="+receiver.URL)
+	setEnvironment(t, "EXPORTER_OTLP_TRACES_ENDPOINT="+receiver.URL)
 	var logs bytes.Buffer
 	flush, err := Setup(t.Context(), "the-service", &logs)
 	if err != nil {

@@ -63,6 +63,7 @@ func (s *Service) decide(ctx context.Context, staged *job.Staged) error {
 	case order != nil && staged.Execution != nil:
 		_, span := telemetry.Start(ctx, "verify", staged.Job.Ref)
 		report, err := publisher.Verify(s.Relations, &order.Record, *staged.Execution, order.Misses, outputs)
+		span.Describe(&report)
 		span.End(err)
 		if err != nil {
 			return err
@@ -101,6 +102,7 @@ func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs pu
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err == nil {
+		telemetry.CountVerdict(ctx, report)
 		slog.InfoContext(ctx, "decided", "job", manifest.Job.Ref, "outcome", report.Outcome, "bound", report.Bound, "peak", report.Peak)
 	}
 	return err

@@ -132,8 +132,10 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 
 // execute runs an order while its lease is held, and passes it to the stage that comes next.
 func (s *Service) execute(ctx, held context.Context, order *job.Order, task worker.Task) error {
+	telemetry.CountWait(ctx, order)
 	_, span := telemetry.Start(ctx, "execute", order.Job.Ref)
 	execution, staging := s.Runner.Run(held, task)
+	span.DescribeRun(order, &execution)
 	span.End(nil)
 	defer s.Runner.Prestart() // after the result is on its way
 	defer staging.Close()
