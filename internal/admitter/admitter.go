@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"runtime"
 	"time"
 
@@ -31,18 +32,21 @@ type Service struct {
 	Checker *checker.Checker
 	// Quota limits each tenant's leases. Zero leaves only the budget.
 	Quota mem.Bytes
-	// QueueTimeout is how long a job may wait for one lease.
+	// QueueTimeout is the longest that a job may wait for an attempt to start.
 	QueueTimeout time.Duration
 
 	stopping context.Context
 	checks   chan struct{} // one element for each check under way
-	turns    turnstiles
+	// A job that has run before has its own way into the ledger's line, so it
+	// does not wait behind its tenant's backlog a second time.
+	toCheck, toLease, toLeaseAgain turnstiles
 }
 
 // Serve admits jobs until ctx ends, and then gives the waiting ones back to the queue.
 func (s *Service) Serve(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	s.stopping, s.checks = ctx, make(chan struct{}, runtime.GOMAXPROCS(0))
+	s.toCheck.extra = cap(s.checks) - 1
 	group.Go(func() error { return s.Queue.ConsumeProposals(ctx, s.admit) })
 	group.Go(func() error { return s.Queue.ConsumeReturned(ctx, s.readmit) })
 	return group.Wait()
@@ -85,6 +89,11 @@ func (s *Service) unlessDecided(ctx context.Context, ref job.Ref, work func(want
 }
 
 func (s *Service) check(ctx context.Context, submission *queue.Submission) (_ *job.Order, err error) {
+	leave, err := s.toCheck.enter(ctx, submission.Job.Tenant)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	select {
 	case s.checks <- struct{}{}:
 		defer func() { <-s.checks }()
@@ -97,6 +106,13 @@ func (s *Service) check(ctx context.Context, submission *queue.Submission) (_ *j
 	if err != nil {
 		return nil, err
 	}
+	defer func() { // an outage does not extend the deadline
+		timeout := proposal.QueueTimeout.Within(s.QueueTimeout)
+		if err != nil && !errors.As(err, new(*job.Decline)) && time.Since(submission.Job.SubmittedAt) > timeout {
+			slog.WarnContext(ctx, "cannot check a job", "job", submission.Job.Ref, "error", err)
+			err = job.Declinef(job.Failed, job.CodeTimeout, "the job waited %v while the server could not use its ledger or store", timeout)
+		}
+	}()
 	ceiling, err := s.Ledger.Ceiling(ctx)
 	if err != nil {
 		return nil, err
@@ -106,14 +122,15 @@ func (s *Service) check(ctx context.Context, submission *queue.Submission) (_ *j
 	if err != nil {
 		return nil, err
 	}
-	return &job.Order{Version: job.Version, Job: submission.Job, Attempt: 1, Cap: proposal.Cap, Record: *record}, nil
+	return &job.Order{Version: job.Version, Job: submission.Job, Attempt: 1, Deadlines: proposal.Deadlines, Cap: proposal.Cap, Record: *record}, nil
 }
 
 // dispatch waits for a lease while the job is wanted, and sends it to the workers.
 func (s *Service) dispatch(ctx, wanted context.Context, order *job.Order) error {
-	errWaited := job.Declinef(job.Failed, job.CodeTimeout, "the job waited %v for %v and a worker", s.QueueTimeout, order.Record.Bound).
+	timeout, since := order.QueueTimeout.Within(s.QueueTimeout), cmp.Or(order.WaitingSince, order.Job.SubmittedAt)
+	errWaited := job.Declinef(job.Failed, job.CodeTimeout, "the job waited %v for %v and a worker", timeout, order.Record.Bound).
 		WithHint("submit it again when the pool is less busy, and see that a worker is running")
-	wanted, cancel := context.WithTimeoutCause(wanted, s.QueueTimeout, errWaited)
+	wanted, cancel := context.WithDeadlineCause(wanted, since.Add(timeout), errWaited)
 	defer cancel()
 	lease, err := s.acquire(wanted, order)
 	if errors.Is(err, errWaited) {
@@ -132,7 +149,11 @@ func (s *Service) acquire(ctx context.Context, order *job.Order) (_ job.Lease, e
 	if err != nil {
 		return job.Lease{}, err
 	}
-	leave, err := s.turns.enter(ctx, order.Job.Tenant)
+	turns := &s.toLease
+	if order.Attempt > 1 {
+		turns = &s.toLeaseAgain
+	}
+	leave, err := turns.enter(ctx, order.Job.Tenant)
 	if err != nil {
 		return job.Lease{}, err
 	}

@@ -41,7 +41,7 @@ func TestAFloodDoesNotHoldUpAnotherTenant(t *testing.T) {
 		if i == flood {
 			ref.Tenant = "other"
 		}
-		before := s.turns.waiting(ref.Tenant)
+		before := s.toLease.waiting(ref.Tenant)
 		jobs.Go(func() {
 			lease, err := s.acquire(ctx, &job.Order{Job: job.Origin{Ref: ref}, Record: job.Record{Bound: 1}})
 			mu.Lock()
@@ -51,7 +51,7 @@ func TestAFloodDoesNotHoldUpAnotherTenant(t *testing.T) {
 				t.Error(err)
 			}
 		})
-		for s.turns.waiting(ref.Tenant) == before && ctx.Err() == nil {
+		for s.toLease.waiting(ref.Tenant) == before && ctx.Err() == nil {
 			time.Sleep(50 * time.Microsecond)
 		}
 	}
@@ -60,7 +60,7 @@ func TestAFloodDoesNotHoldUpAnotherTenant(t *testing.T) {
 	}
 	jobs.Wait()
 	// It is second, unless its first call to the ledger was slow.
-	if place := slices.Index(served, "other"); place > flood/2 || len(s.turns.tenants) > 0 {
-		t.Fatalf("the other tenant came in place %d, and %d turnstiles are left", place, len(s.turns.tenants))
+	if place := slices.Index(served, "other"); place > flood/2 || len(s.toLease.tenants) > 0 {
+		t.Fatalf("the other tenant came in place %d, and %d turnstiles are left", place, len(s.toLease.tenants))
 	}
 }

@@ -5,9 +5,11 @@ import (
 	"sync"
 )
 
-// turnstiles let one job of each tenant at a time into the ledger's line. That
-// line is first come, first served, so tenants take turns however many jobs each has.
+// turnstiles let only a few jobs of each tenant at a time into a line. A line
+// is first come, first served, so tenants take turns however many jobs each has.
 type turnstiles struct {
+	// extra is how many may be inside beside the first.
+	extra   int
 	mu      sync.Mutex
 	tenants map[string]*turnstile
 }
@@ -41,7 +43,7 @@ func (t *turnstiles) use(tenant string, change int) *turnstile {
 	}
 	gate := t.tenants[tenant]
 	if gate == nil {
-		gate = &turnstile{inside: make(chan struct{}, 1)}
+		gate = &turnstile{inside: make(chan struct{}, 1+t.extra)}
 		t.tenants[tenant] = gate
 	}
 	if gate.users += change; gate.users == 0 {

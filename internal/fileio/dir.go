@@ -3,6 +3,7 @@ package fileio
 import (
 	"errors"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -31,13 +32,25 @@ func CreateScratch(dir string) (*os.File, error) {
 	return CreateAnonymous(dir)
 }
 
+const scratchPrefix = ".skilleffect-scratch-"
+
+// SweepScratch removes the names left in dir by processes that were killed inside CreateAnonymous.
+func SweepScratch(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), scratchPrefix) {
+			_ = os.Remove(dir + "/" + entry.Name()) // it may be another user's
+		}
+	}
+}
+
 // CreateAnonymous makes a file in dir that has no name, so it cannot outlive its descriptor.
 func CreateAnonymous(dir string) (*os.File, error) {
-	file, err := os.CreateTemp(dir, ".skilleffect-scratch-")
+	file, err := os.CreateTemp(dir, scratchPrefix)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.Remove(file.Name()); err != nil {
+	if err := os.Remove(file.Name()); err != nil && !errors.Is(err, os.ErrNotExist) { // a sweep may be first
 		file.Close()
 		return nil, err
 	}

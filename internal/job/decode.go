@@ -56,6 +56,9 @@ func decodeProposal(body []byte) (*Proposal, error) {
 	if proposal.Cap < 0 {
 		return nil, errors.New("its cap_bytes is negative")
 	}
+	if proposal.Timeout < 0 || proposal.QueueTimeout < 0 {
+		return nil, errors.New("its timeout_seconds or queue_timeout_seconds is negative")
+	}
 	return &proposal, nil
 }
 

@@ -96,6 +96,9 @@ type Order struct {
 	Attempt int `json:"attempt"`
 	// Losses counts the attempts that ended with no word from their worker.
 	Losses int `json:"losses,omitempty"`
+	Deadlines
+	// WaitingSince is when the last run ended, if there was one. The queue timeout counts from then.
+	WaitingSince time.Time `json:"waiting_since,omitzero"`
 	// Cap is the least of the job's own cap and the pool's limits.
 	Cap    mem.Bytes `json:"cap_bytes"`
 	Record Record    `json:"record"`

@@ -19,6 +19,7 @@ type Proposal struct {
 	Args    []string   `json:"args,omitempty"`
 	Inputs  []ir.Input `json:"inputs,omitempty"`
 	Cap     mem.Bytes  `json:"cap_bytes,omitempty"`
+	Deadlines
 	// Notebook makes the source a cell: the repr of a bare last expression is printed. Cells imply it.
 	Notebook bool `json:"notebook,omitempty"`
 	// Cells are the sources of the earlier cells that ran, oldest first. They are replayed silently.

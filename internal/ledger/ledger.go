@@ -43,6 +43,8 @@ var (
 	ErrConflict  = errors.New("the lease is for another program or in another state")
 )
 
+var errUnavailable = errors.New("cannot use the ledger")
+
 //go:embed lua/*.lua
 var sources embed.FS
 
@@ -65,6 +67,7 @@ type Ledger struct {
 	keys    []string
 	scripts map[string]*redis.Script
 	epoch   atomic.Value // the string last seen
+	budget  atomic.Int64 // the stored budget last seen
 	changes changes
 	stop    func() // ends an embedded server
 }
@@ -103,20 +106,24 @@ func (l *Ledger) Term() time.Duration { return l.config.Term }
 // request is the one argument of every script.
 type request struct {
 	job.Lease
-	NewEpoch    string    `json:"new_epoch"`
-	KnownEpoch  string    `json:"known_epoch"`
-	Term        int64     `json:"term"`
-	Budget      mem.Bytes `json:"budget"`
-	BudgetIsSet bool      `json:"budget_is_set"`
-	Tenant      string    `json:"tenant"`
-	Job         string    `json:"job"`
-	Quota       mem.Bytes `json:"quota"`
-	Bytes       mem.Bytes `json:"bytes"`
-	Digest      string    `json:"digest"`
-	Worker      string    `json:"worker"`
-	Slots       int       `json:"slots"`
-	HostBytes   mem.Bytes `json:"host_bytes"`
-	Claim       string    `json:"claim"`
+	NewEpoch      string    `json:"new_epoch"`
+	KnownEpoch    string    `json:"known_epoch"`
+	Term          int64     `json:"term"`
+	Budget        mem.Bytes `json:"budget"`
+	BudgetIsSet   bool      `json:"budget_is_set"`
+	DefaultBudget mem.Bytes `json:"default_budget"`
+	Tenant        string    `json:"tenant"`
+	Job           string    `json:"job"`
+	Quota         mem.Bytes `json:"quota"`
+	Bytes         mem.Bytes `json:"bytes"`
+	Digest        string    `json:"digest"`
+	Worker        string    `json:"worker"`
+	Slots         int       `json:"slots"`
+	HostBytes     mem.Bytes `json:"host_bytes"`
+	Claim         string    `json:"claim"`
+	IfIdle        bool      `json:"if_idle"`
+	Server        string    `json:"server"`
+	Uptime        int64     `json:"uptime"`
 }
 
 // An answer is a script's reply, less its status.
@@ -127,21 +134,26 @@ type answer struct {
 }
 
 func (l *Ledger) run(ctx context.Context, script string, r request) (answer, error) {
+	return l.runOn(ctx, l.client, script, r)
+}
+
+func (l *Ledger) runOn(ctx context.Context, server redis.Scripter, script string, r request) (answer, error) {
 	r.NewEpoch, r.KnownEpoch = job.NewID(), l.epoch.Load().(string)
 	r.Term = l.config.Term.Milliseconds()
-	r.Budget, r.BudgetIsSet = cmp.Or(l.config.Budget, DefaultBudget), l.config.Budget > 0
+	r.Budget, r.BudgetIsSet, r.DefaultBudget = cmp.Or(l.config.Budget, mem.Bytes(l.budget.Load())), l.config.Budget > 0, DefaultBudget
 	r.Quota, r.HostBytes = min(r.Quota, maxBytes), min(r.HostBytes, maxBytes)
 	argument, err := json.Marshal(r)
 	if err != nil {
 		return answer{}, err
 	}
-	reply, err := l.scripts[script].Run(ctx, l.client, l.keys, argument).Slice()
+	reply, err := l.scripts[script].Run(ctx, server, l.keys, argument).Slice()
 	if err != nil {
-		return answer{}, fmt.Errorf("ledger: %s: %w", script, err)
+		return answer{}, fmt.Errorf("%w: %s: %w", errUnavailable, script, err)
 	}
-	a := answer{epoch: reply[0].(string), number: reply[2].(int64), rest: reply[3:]}
+	a := answer{epoch: reply[0].(string), number: reply[3].(int64), rest: reply[4:]}
 	l.epoch.Store(a.epoch)
-	return a, statusError(reply[1].(string))
+	l.budget.Store(reply[1].(int64))
+	return a, statusError(reply[2].(string))
 }
 
 func statusError(status string) error {
@@ -234,6 +246,18 @@ func (l *Ledger) Verify(ctx context.Context, lease job.Lease) error {
 // Release ends a lease. Releasing one that has ended is no error.
 func (l *Ledger) Release(ctx context.Context, lease job.Lease) error {
 	return l.do(ctx, "release", request{Lease: lease})
+}
+
+// Forgo is Release for a caller that did not run the job. It returns ErrTaken
+// while a worker holds the lease, because that worker's VM may still use the bytes.
+func (l *Ledger) Forgo(ctx context.Context, lease job.Lease) error {
+	return l.do(ctx, "release", request{Lease: lease, IfIdle: true})
+}
+
+// Epoch names the pool's data. Two clients see the same one only if they share a pool.
+func (l *Ledger) Epoch(ctx context.Context) (string, error) {
+	a, err := l.run(ctx, "leased", request{})
+	return a.epoch, err
 }
 
 // Ceiling is the largest lease that the idle pool could grant.

@@ -45,6 +45,7 @@ func onEachServer(t *testing.T, budget mem.Bytes, test func(*testing.T, pool)) {
 				l.client.Del(context.Background(), l.keys...)
 				l.Close()
 			})
+			pool{l, t}.endQuiet() // a real server may be younger than the term
 			test(t, pool{l, t})
 		})
 	}
@@ -62,6 +63,10 @@ func (p pool) want(want, got error) {
 	if !errors.Is(got, want) {
 		p.t.Fatalf("got %v, want %v", got, want)
 	}
+}
+
+func (p pool) endQuiet() {
+	p.want(nil, p.client.HSet(p.t.Context(), p.keys[0], "quiet_until", 1).Err())
 }
 
 func (p pool) offer(h Host) { p.want(nil, p.Offer(p.t.Context(), h)) }
@@ -297,7 +302,7 @@ func TestLostDataStartsAQuietEpoch(t *testing.T) {
 		p.want(ErrLost, p.Renew(t.Context(), before))
 		p.try(ErrWait, demand("job", 100))
 
-		p.want(nil, p.client.HSet(t.Context(), p.keys[0], "quiet_until", 1).Err())
+		p.endQuiet()
 		after := p.try(nil, demand("job", 100))
 		if after.Fence != before.Fence || after.Epoch == before.Epoch {
 			t.Fatalf("want the same fence in a new epoch: %v then %v", before, after)
@@ -307,11 +312,53 @@ func TestLostDataStartsAQuietEpoch(t *testing.T) {
 }
 
 func TestADefaultBudgetYieldsToASetOne(t *testing.T) {
-	onEachServer(t, 100, func(t *testing.T, p pool) {
+	onEachServer(t, 0, func(t *testing.T, p pool) {
 		for _, step := range []struct{ set, want mem.Bytes }{{0, DefaultBudget}, {100, 100}, {0, 100}} {
 			if got, err := p.with(time.Hour, step.set).Ceiling(t.Context()); err != nil || got != step.want {
 				t.Fatalf("with a budget of %v the ceiling is %v, %v; want %v", step.set, got, err, step.want)
 			}
+		}
+	})
+}
+
+func TestTheBudgetOutlivesALossOfData(t *testing.T) {
+	onEachServer(t, 100, func(t *testing.T, p pool) {
+		worker, newcomer := p.with(time.Hour, 0), p.with(time.Hour, 0)
+		worker.offer(roomy)
+		p.want(nil, p.client.Del(t.Context(), p.keys...).Err())
+		newcomer.leased()
+		worker.offer(roomy)
+		if got, err := newcomer.Ceiling(t.Context()); err != nil || got != 100 {
+			t.Fatalf("the ceiling is %v, %v; want 100", got, err)
+		}
+	})
+}
+
+func TestAnotherRunOfTheServerGrantsNothingAtFirst(t *testing.T) {
+	onEachServer(t, 100, func(t *testing.T, p pool) {
+		greet := func(server string) {
+			p.want(nil, p.do(t.Context(), "greet", request{Server: server, Uptime: 2 * p.Term().Milliseconds()}))
+		}
+		greet("first")
+		p.endQuiet()
+		p.offer(roomy)
+		greet("first")
+		kept := p.try(nil, demand("kept", 10))
+		greet("second")
+		p.try(ErrWait, demand("next", 10))
+		p.want(nil, p.Renew(t.Context(), kept))
+	})
+}
+
+func TestOnlyItsHolderEndsARunningLease(t *testing.T) {
+	onEachServer(t, 100, func(t *testing.T, p pool) {
+		p.offer(roomy)
+		running, reserved := p.try(nil, demand("running", 10)), p.try(nil, demand("reserved", 20))
+		p.want(nil, p.Claim(t.Context(), running, roomy, digest, 10))
+		p.want(ErrTaken, p.Forgo(t.Context(), running))
+		p.want(nil, p.Forgo(t.Context(), reserved))
+		if leased := p.leased(); leased != 10 {
+			t.Fatalf("%v are leased, want 10", leased)
 		}
 	})
 }

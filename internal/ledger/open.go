@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"strconv"
 
 	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
@@ -60,6 +61,8 @@ func Embed(ctx context.Context, config Config) (*Ledger, error) {
 func connect(ctx context.Context, options *redis.Options, config Config) (*Ledger, error) {
 	options.ContextTimeoutEnabled = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	var l *Ledger
+	options.OnConnect = func(ctx context.Context, conn *redis.Conn) error { return l.greet(ctx, conn) }
 	client := redis.NewClient(options)
 	l, err := newLedger(client, config)
 	if err == nil {
@@ -70,6 +73,18 @@ func connect(ctx context.Context, options *redis.Options, config Config) (*Ledge
 		return nil, fmt.Errorf("using Redis at %s: %w", options.Addr, err)
 	}
 	return l, nil
+}
+
+// greet tells the scripts which run of which server a new connection has reached.
+func (l *Ledger) greet(ctx context.Context, conn *redis.Conn) error {
+	info := conn.InfoMap(ctx)
+	server := info.Item("Server", "run_id")
+	if server == "" { // the embedded server has none
+		return info.Err()
+	}
+	seconds, _ := strconv.ParseInt(info.Item("Server", "uptime_in_seconds"), 10, 64)
+	_, err := l.runOn(ctx, conn, "greet", request{Server: server, Uptime: max(seconds-1, 0) * 1000}) // it may be rounded up
+	return err
 }
 
 // checkSettings reads INFO, because hosted servers refuse CONFIG.

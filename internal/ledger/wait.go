@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -40,7 +41,7 @@ func (l *Ledger) nextChange(ctx context.Context) <-chan struct{} {
 	return c.next
 }
 
-// Acquire waits in line until the demand is granted or ctx ends.
+// Acquire waits in line until the demand is granted or ctx ends, through an outage of the ledger too.
 func (l *Ledger) Acquire(ctx context.Context, d Demand) (job.Lease, error) {
 	// Expiry wakes nobody, and the place in line must be renewed.
 	tick := time.NewTicker(l.config.Term / 10)
@@ -49,7 +50,9 @@ func (l *Ledger) Acquire(ctx context.Context, d Demand) (job.Lease, error) {
 		changed := l.nextChange(ctx)
 		// A grant whose reply was cut off would idle its bytes for a term.
 		lease, err := l.TryAcquire(context.WithoutCancel(ctx), d)
-		if !errors.Is(err, ErrWait) {
+		if errors.Is(err, errUnavailable) {
+			slog.WarnContext(ctx, "cannot ask for a lease", "job", d.Job, "error", err)
+		} else if !errors.Is(err, ErrWait) {
 			return lease, err
 		}
 		select {
@@ -58,8 +61,8 @@ func (l *Ledger) Acquire(ctx context.Context, d Demand) (job.Lease, error) {
 		case <-ctx.Done():
 		}
 	}
-	err := l.do(context.WithoutCancel(ctx), "withdraw", request{Lease: job.Lease{ID: d.ID}})
-	return job.Lease{}, errors.Join(context.Cause(ctx), err)
+	_ = l.do(context.WithoutCancel(ctx), "withdraw", request{Lease: job.Lease{ID: d.ID}}) // else the place expires
+	return job.Lease{}, context.Cause(ctx)
 }
 
 // Hold renews a lease that was claimed at the given time, until stop is called.

@@ -97,9 +97,14 @@ type loop struct {
 }
 
 func (q *Queue) consume(ctx context.Context, l lane, slots int, handle rawHandler) error {
-	consumer, err := q.consumer(context.WithoutCancel(ctx), l)
-	if err != nil {
-		return fmt.Errorf("consuming %s: %w", l.stream(), err)
+	consumer, err := q.consumer(ctx, l)
+	for ; err != nil; consumer, err = q.consumer(ctx, l) {
+		if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.Code == 400 { // an election would be 503
+			return fmt.Errorf("consuming %s: %w", l.stream(), err)
+		}
+		if !q.mend(ctx, l, err) {
+			return nil
+		}
 	}
 	lp := loop{q, l, handle, semaphore.NewWeighted(maxBodyBytes)}
 	var handlers sync.WaitGroup
@@ -132,15 +137,25 @@ func (q *Queue) pull(ctx context.Context, l lane, consumer jetstream.Consumer) j
 	if err == nil || request.Err() != nil || errors.Is(err, nats.ErrTimeout) {
 		return message
 	}
-	slog.WarnContext(ctx, "cannot take messages", "stream", l.stream(), "error", err)
-	select {
-	case <-time.After(time.Second):
-		if q.ensureStreams(request) == nil { // the server may have come back empty
-			_, _ = q.consumer(request, l)
-		}
-	case <-ctx.Done():
+	if q.mend(ctx, l, err) {
+		_, _ = q.consumer(ctx, l) // the next pull will show whether it worked
 	}
 	return nil
+}
+
+// mend pauses after a failure, and makes the streams again in case the server
+// came back empty. It reports whether ctx is still live.
+func (q *Queue) mend(ctx context.Context, l lane, cause error) bool {
+	if ctx.Err() != nil {
+		return false
+	}
+	slog.WarnContext(ctx, "cannot take messages", "stream", l.stream(), "error", cause)
+	select {
+	case <-time.After(time.Second):
+		_ = q.ensureStreams(ctx)
+	case <-ctx.Done():
+	}
+	return ctx.Err() == nil
 }
 
 // settle handles a message, keeping it from other consumers meanwhile. A lost

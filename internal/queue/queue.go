@@ -18,12 +18,16 @@ import (
 	"github.com/skilleffect/skilleffect/internal/store"
 )
 
+// pingInterval has a frozen server left for another within seconds. The client's default takes minutes.
+const pingInterval = time.Second
+
 // Queue is a connection to the fleet's streams. It is safe for concurrent use.
 type Queue struct {
 	conn      *nats.Conn
 	jetstream jetstream.JetStream
-	store     store.Store // holds manifests, and bodies too large for a message
-	stop      func()      // ends an embedded server
+	store     store.Store   // holds manifests, and bodies too large for a message
+	lookups   chan struct{} // one element for each look for a verdict that is under way
+	stop      func()        // ends an embedded server
 }
 
 // Connect joins the NATS servers at comma-separated URLs, and makes the streams that are missing.
@@ -63,7 +67,8 @@ func Embed(ctx context.Context, dir string, objects store.Store) (*Queue, error)
 }
 
 func connect(ctx context.Context, urls string, objects store.Store, options ...nats.Option) (*Queue, error) {
-	options = append(options, nats.Name("skilleffect"), nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond))
+	options = append(options, nats.Name("skilleffect"), nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond),
+		nats.PingInterval(pingInterval), nats.MaxPingsOutstanding(3))
 	conn, err := nats.Connect(urls, options...)
 	if errors.As(err, new(*url.Error)) { // it would quote the password
 		return nil, errors.New("the NATS address must look like nats://HOST:4222")
@@ -71,7 +76,7 @@ func connect(ctx context.Context, urls string, objects store.Store, options ...n
 	if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
-	q := &Queue{conn: conn, store: objects, stop: func() {}}
+	q := &Queue{conn: conn, store: objects, lookups: make(chan struct{}, maxLookups), stop: func() {}}
 	if q.jetstream, err = jetstream.New(conn); err == nil {
 		err = q.ensureStreams(ctx)
 	}

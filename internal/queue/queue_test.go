@@ -145,3 +145,25 @@ func TestAStreamThatDropsJobsIsRefused(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestEachHarmfulStreamSettingIsNamed(t *testing.T) {
+	must(t, staged.check(staged.config(3), 3))
+	for named, spoil := range map[string]func(*jetstream.StreamConfig){
+		"subject":           func(c *jetstream.StreamConfig) { c.Subjects = []string{"skilleffect.staged.default"} },
+		"no_ack":            func(c *jetstream.StreamConfig) { c.NoAck = true },
+		"max_msg_size":      func(c *jetstream.StreamConfig) { c.MaxMsgSize = 1024 },
+		"workqueue":         func(c *jetstream.StreamConfig) { c.Retention = jetstream.InterestPolicy },
+		"storage":           func(c *jetstream.StreamConfig) { c.Storage = jetstream.MemoryStorage },
+		"persist_mode":      func(c *jetstream.StreamConfig) { c.PersistMode = jetstream.AsyncPersistMode },
+		"per subject":       func(c *jetstream.StreamConfig) { c.MaxMsgsPerSubject = 1 },
+		"max_age":           func(c *jetstream.StreamConfig) { c.MaxAge = time.Hour },
+		"allow_rollup_hdrs": func(c *jetstream.StreamConfig) { c.AllowRollup = true },
+		"num_replicas":      func(c *jetstream.StreamConfig) { c.Replicas = 1 },
+	} {
+		config := staged.config(3)
+		spoil(&config)
+		if err := staged.check(config, 3); err == nil || !strings.Contains(err.Error(), named) {
+			t.Errorf("want an error that names %s, got %v", named, err)
+		}
+	}
+}

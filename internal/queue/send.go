@@ -51,8 +51,11 @@ func (q *Queue) Stage(ctx context.Context, s job.Staged) error {
 	return q.sendJSON(ctx, staged, s.Job.Ref, "", &s) // a repeat only finds the manifest there
 }
 
-// leaseKey differs between two grants to the same attempt, so the second is not dropped as a duplicate.
-func leaseKey(lease *job.Lease) string { return fmt.Sprint(lease.Epoch, "/", lease.Fence) }
+// leaseKey differs between two grants to the same attempt, so the second is not dropped as
+// a duplicate. The id names the attempt: a ledger that went back to older data repeats fences.
+func leaseKey(lease *job.Lease) string {
+	return fmt.Sprint(lease.ID, "/", lease.Epoch, "/", lease.Fence)
+}
 
 func (q *Queue) sendJSON(ctx context.Context, l lane, ref job.Ref, once string, message any) error {
 	body, err := json.Marshal(message)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,8 +81,11 @@ func (q *Queue) ensureStreams(ctx context.Context) error {
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			stream, err = q.jetstream.CreateStream(ctx, l.config(replicas))
 		}
-		if err == nil && l != verdicts {
-			err = keepsJobs(stream.CachedInfo().Config)
+		if errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // another process was first
+			stream, err = q.jetstream.Stream(ctx, l.stream())
+		}
+		if err == nil {
+			err = l.check(stream.CachedInfo().Config, replicas)
 		}
 		if err != nil {
 			return fmt.Errorf("the stream %s: %w", l.stream(), err)
@@ -90,16 +94,31 @@ func (q *Queue) ensureStreams(ctx context.Context) error {
 	return nil
 }
 
-func keepsJobs(config jetstream.StreamConfig) error {
-	switch {
+// check names a setting of an existing stream that would lose or misroute its messages.
+func (l lane) check(config jetstream.StreamConfig, replicas int) error {
+	switch subjects := l.config(replicas).Subjects; {
+	case !slices.Equal(config.Subjects, subjects) || config.SubjectTransform != nil:
+		return fmt.Errorf("its only subject must be %s, with no transform", subjects[0])
+	case config.NoAck || config.Sealed:
+		return errors.New("it would acknowledge no message; no_ack and sealed must be off")
+	case config.MaxMsgSize > 0:
+		return errors.New("it would refuse large messages; its max_msg_size must be -1")
+	case l == verdicts:
+		return nil
 	case config.Retention != jetstream.WorkQueuePolicy:
 		return errors.New("its retention must be workqueue")
 	case config.Storage != jetstream.FileStorage:
 		return errors.New("it would lose jobs on a restart; its storage must be file")
+	case config.PersistMode == jetstream.AsyncPersistMode:
+		return errors.New("it would acknowledge jobs that are not written yet; its persist_mode must be default")
 	case config.Discard != jetstream.DiscardNew, config.MaxMsgsPerSubject > 0 && !config.DiscardNewPerSubject:
 		return errors.New("it would drop waiting jobs when full; it must discard new messages, per subject too")
 	case config.MaxAge != 0:
 		return errors.New("it would drop waiting jobs as they age; its max_age must be 0")
+	case config.AllowRollup || config.AllowMsgTTL:
+		return errors.New("a message's headers could remove waiting jobs; allow_rollup_hdrs and allow_msg_ttl must be off")
+	case config.Replicas < replicas:
+		return fmt.Errorf("the loss of one node of the cluster would lose jobs; its num_replicas must be at least %d", replicas)
 	}
 	return nil
 }

@@ -16,6 +16,9 @@ import (
 // ErrDecided ends the work on a job that has its verdict, as a cancelled one does.
 var ErrDecided = errors.New("the job already has its verdict")
 
+// maxLookups keeps a backlog of thousands from opening as many connections to a slow store.
+const maxLookups = 64
+
 // Decline asks the publishers to end a job without a result.
 func (q *Queue) Decline(ctx context.Context, origin job.Origin, by job.Stage, decline *job.Decline) error {
 	report := job.NewReport(decline.Outcome, by, nil, decline.Diagnostics)
@@ -57,7 +60,9 @@ func (q *Queue) UntilDecided(ctx context.Context, ref job.Ref) (_ context.Contex
 	}
 	var decided bool
 	if err == nil {
+		q.lookups <- struct{}{}
 		decided, err = store.Decided(ctx, q.store, ref)
+		<-q.lookups
 	}
 	if decided {
 		err = ErrDecided

@@ -13,7 +13,6 @@ for _, worker in pairs(workers) do
   free_slots, free_on_hosts = free_slots + worker.slots, free_on_hosts + worker.bytes
 end
 
-local pool = budget()
 local free, by_tenant = pool, {}
 for _, lease in pairs(leases) do
   free = free - lease.bytes

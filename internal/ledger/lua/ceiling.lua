@@ -1,5 +1,5 @@
 -- Replies with the largest lease that the pool could grant when idle. With no
 -- worker alive that is the budget, so that jobs wait for one.
-local pool, largest = budget(), 0
+local largest = 0
 for _, worker in pairs(live(WORKERS)) do largest = math.max(largest, worker.bytes) end
 return reply('ok', largest > 0 and math.min(pool, largest) or pool)

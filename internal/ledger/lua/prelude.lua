@@ -3,7 +3,7 @@
 -- KEYS: the hashes meta, leases, workers and tickets. The last three map an id
 --       to a JSON entry that is live until its "expires", by this server's clock.
 -- ARGV: one JSON object, the request.
--- Reply: {epoch, status, number}.
+-- Reply: {epoch, stored budget, status, number}.
 --
 -- Sums are derived from the entries each time, so no counter can drift. Numbers
 -- stay below 10^14, where Redis's Lua starts to round them.
@@ -18,7 +18,7 @@ local now = tonumber(clock[1]) * 1000 + math.floor(tonumber(clock[2]) / 1000)
 
 local function digits(n) return string.format('%.0f', n) end
 
-local meta = redis.call('HMGET', META, 'format', 'epoch', 'born', 'quiet_until')
+local meta = redis.call('HMGET', META, 'format', 'epoch', 'born', 'quiet_until', 'budget')
 if not meta[1] then
   meta = {FORMAT, request.new_epoch, digits(now), '0'}
   redis.call('HSET', META, 'format', meta[1], 'epoch', meta[2], 'born', meta[3], 'quiet_until', meta[4])
@@ -29,12 +29,21 @@ local epoch, quiet_until = meta[2], tonumber(meta[4])
 
 -- A caller that knew another epoch proves that the data was lost. Jobs may
 -- still run on forgotten leases, so nothing is granted until those have lapsed.
-if request.known_epoch ~= '' and request.known_epoch ~= epoch and quiet_until == 0 then
-  quiet_until = tonumber(meta[3]) + request.term
+if request.known_epoch ~= '' and request.known_epoch ~= epoch then
+  quiet_until = math.max(quiet_until, tonumber(meta[3]) + request.term)
   redis.call('HSET', META, 'quiet_until', digits(quiet_until))
 end
 
-local function reply(status, number) return {epoch, status, number or 0} end
+-- A budget that an operator set replaces the stored one. One that a caller only
+-- remembers fills its absence, so a loss of data does not bring back the default.
+local stored_budget = tonumber(meta[5] or '0')
+if request.budget ~= stored_budget and (request.budget_is_set or stored_budget == 0) then
+  stored_budget = request.budget
+  redis.call('HSET', META, 'budget', digits(stored_budget))
+end
+local pool = stored_budget > 0 and stored_budget or request.default_budget
+
+local function reply(status, number) return {epoch, stored_budget, status, number or 0} end
 
 local function wake() redis.call('PUBLISH', META, '') end
 
@@ -72,13 +81,4 @@ end
 local function held()
   local lease = named()
   return lease and lease.expires > now and lease
-end
-
--- budget returns the pool's budget. One that an operator set replaces the
--- stored one; a default only fills its absence.
-local function budget()
-  if request.budget > 0 then
-    redis.call(request.budget_is_set and 'HSET' or 'HSETNX', META, 'budget', digits(request.budget))
-  end
-  return tonumber(redis.call('HGET', META, 'budget') or '0')
 end

@@ -9,6 +9,6 @@ local function listed(key)
   return flat
 end
 
-local answer = reply('ok', tonumber(redis.call('HGET', META, 'budget') or request.budget))
+local answer = reply('ok', pool)
 for _, key in ipairs({LEASES, TICKETS, WORKERS}) do table.insert(answer, listed(key)) end
 return answer

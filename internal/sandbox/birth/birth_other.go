@@ -19,3 +19,6 @@ func (c *Child) fork(attributes *os.ProcAttr) error {
 func makeGroup(Cgroup) (*os.File, error) { return nil, nil }
 func likelyParent() Cgroup               { return Cgroup{} }
 func onMainThread() bool                 { return false }
+
+// Sweep has nothing to remove.
+func (Cgroup) Sweep() {}

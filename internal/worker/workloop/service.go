@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"github.com/skilleffect/skilleffect/internal/checker"
@@ -26,6 +27,9 @@ import (
 // maxLosses is how many attempts a job may lose to a dead worker or VM. The job may be their cause.
 const maxLosses = 3
 
+// patience is how long a finished run waits for the store or the queue to take its result.
+const patience = 30 * time.Second
+
 // Service runs the admitted jobs of a fleet.
 type Service struct {
 	Queue  *queue.Queue
@@ -42,7 +46,8 @@ type Service struct {
 	Memory  mem.Bytes
 	Timeout time.Duration
 
-	host ledger.Host
+	host       ledger.Host
+	restsUntil atomic.Pointer[time.Time]
 }
 
 // Serve runs jobs until ctx ends, and finishes those in hand.
@@ -55,35 +60,12 @@ func (s *Service) Serve(ctx context.Context) error {
 	withdrawn := make(chan struct{})
 	go func() {
 		defer close(withdrawn)
-		s.offer(ctx)
+		s.tend(ctx)
 	}()
 	err := s.Queue.ConsumeAdmitted(ctx, s.Slots, s.work)
 	stop()
 	<-withdrawn
 	return errors.Join(err, s.Runner.Close())
-}
-
-// workerName tells an operator where a worker runs, and differs after every restart.
-func workerName() string {
-	host, _ := os.Hostname() // the random part is enough
-	return host + "-" + job.NewID()[:10]
-}
-
-// offer keeps this worker's slots in the ledger until ctx ends.
-func (s *Service) offer(ctx context.Context) {
-	tick := time.NewTicker(s.Ledger.Term() / 5)
-	defer tick.Stop()
-	for lasting := context.WithoutCancel(ctx); ; {
-		if err := s.Ledger.Offer(lasting, s.host); err != nil {
-			slog.Warn("cannot offer this worker's slots", "error", err)
-		}
-		select {
-		case <-tick.C:
-		case <-ctx.Done():
-			_ = s.Ledger.Offer(lasting, ledger.Host{Worker: s.host.Worker}) // else the offer expires
-			return
-		}
-	}
 }
 
 // work claims an order's lease and sees the attempt through.
@@ -94,11 +76,14 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 	}
 	wanted, stop, err := s.Queue.UntilDecided(ctx, order.Job.Ref)
 	if errors.Is(err, queue.ErrDecided) {
-		return s.Ledger.Release(ctx, *order.Lease)
+		return s.drop(ctx, order, s.Ledger.Forgo(ctx, *order.Lease))
 	} else if err != nil {
 		return err
 	}
 	defer stop()
+	if s.resting() {
+		return queue.ErrLater
+	}
 
 	lifeline, err := wire.NewLifeline()
 	if err != nil {
@@ -118,6 +103,7 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 	case err != nil:
 		return err
 	}
+	go s.watchForVerdict(wanted, order.Job.Ref)
 	held, release := s.Ledger.Hold(wanted, *order.Lease, claimed, lifeline.Extend)
 	defer release()
 	if order.Record.Platform != s.Runner.Platform {
@@ -126,8 +112,21 @@ func (s *Service) work(ctx context.Context, order *job.Order) error {
 		}
 	}
 	return s.execute(ctx, held, order, worker.Task{
-		Record: &order.Record, IRDigest: digest, Timeout: s.Timeout, Inputs: storedInputs{s.Cache, order.Job.Tenant}, Lifeline: lifeline,
+		Record: &order.Record, IRDigest: digest, Timeout: order.Timeout.Within(s.Timeout),
+		Inputs: storedInputs{s.Cache, order.Job.Tenant}, Lifeline: lifeline,
 	})
+}
+
+// watchForVerdict stops a long job whose cancellation was announced while this worker was cut off.
+func (s *Service) watchForVerdict(wanted context.Context, ref job.Ref) {
+	for {
+		select {
+		case <-wanted.Done():
+			return
+		case <-time.After(s.Ledger.Term()):
+			_ = s.Queue.Announce(wanted, ref) // it fails while there is no verdict
+		}
+	}
 }
 
 // execute runs an order while its lease is held, and passes it to the stage that comes next.
@@ -141,9 +140,14 @@ func (s *Service) execute(ctx, held context.Context, order *job.Order, task work
 	defer staging.Close()
 
 	result := execution.Result
+	order.WaitingSince = time.Now().UTC()
+	if hostFault(execution) {
+		staging.Close() // so that the job's own files do not count
+		s.restIfDiskIsFull(ctx)
+	}
 	switch {
 	case errors.Is(context.Cause(held), queue.ErrDecided):
-		return s.Ledger.Release(ctx, *order.Lease)
+		return s.drop(ctx, order, s.Ledger.Release(ctx, *order.Lease))
 	case result.Outcome == job.Cancelled:
 		return s.retry(ctx, order, "its lease could not be renewed")
 	case result.Shortage != nil:
@@ -160,10 +164,10 @@ func (s *Service) execute(ctx, held context.Context, order *job.Order, task work
 	}
 
 	staged := job.Staged{Job: order.Job, Order: order, Execution: &execution}
-	if err := s.stage(ctx, &staged, staging); err != nil {
+	if err := persist(held, func() error { return s.stage(ctx, &staged, staging) }); err != nil {
 		return s.retry(ctx, order, "its outputs could not be staged: "+err.Error())
 	}
-	if err := s.Queue.Stage(ctx, staged); err != nil {
+	if err := persist(held, func() error { return s.Queue.Stage(ctx, staged) }); err != nil {
 		return err
 	}
 	_ = s.Ledger.Vacate(ctx, *order.Lease) // the publisher may have released it already
@@ -172,14 +176,42 @@ func (s *Service) execute(ctx, held context.Context, order *job.Order, task work
 
 // hostFault reports whether an attempt failed in a way that another might not.
 func hostFault(execution job.Execution) bool {
-	diagnostics := execution.Result.Diagnostics
-	return execution.DecidedBy == job.StageWorker && len(diagnostics) > 0 &&
-		(diagnostics[0].Code == job.CodeInfrastructure || diagnostics[0].Code == job.CodeInternal)
+	result := execution.Result
+	if result.Outcome != job.Failed || len(result.Diagnostics) == 0 {
+		return false
+	}
+	code := result.Diagnostics[0].Code
+	return code == job.CodeInfrastructure || code == job.CodeInternal && execution.DecidedBy == job.StageWorker
+}
+
+// persist repeats a step for a while if it fails, which costs less than running the job again.
+func persist(held context.Context, step func() error) error {
+	for start := time.Now(); ; {
+		err := step()
+		if err == nil || time.Since(start) > patience {
+			return err
+		}
+		select {
+		case <-time.After(500 * time.Millisecond):
+		case <-held.Done():
+			return err
+		}
+	}
+}
+
+// drop ends the work on a job that has its verdict, once its lease has ended.
+func (s *Service) drop(ctx context.Context, order *job.Order, ending error) error {
+	if errors.Is(ending, ledger.ErrTaken) {
+		return queue.ErrLater
+	}
+	// An attempt may have staged its outputs after the publisher tidied up.
+	return errors.Join(ending, s.Store.DeleteAll(ctx, store.StagingDir(order.Job.Ref)))
 }
 
 // retry counts a lost attempt, and returns the job to admission unless that was its last.
 func (s *Service) retry(ctx context.Context, order *job.Order, cause string) error {
 	slog.WarnContext(ctx, "an attempt was lost", "job", order.Job.Ref, "cause", cause)
+	order.WaitingSince = time.Now().UTC()
 	if order.Losses++; order.Losses < maxLosses {
 		return s.giveBack(ctx, order)
 	}
