@@ -69,10 +69,12 @@ type derivation struct {
 	// closed refuses unknown fields. What we send stays open, so that it can grow.
 	closed bool
 	defs   object
+	// home is what a reference to one of defs starts with.
+	home string
 }
 
 func (d derivation) root(kind reflect.Type, name string) object {
-	d.defs = object{}
+	d.defs, d.home = object{}, "#/$defs/"
 	schema := d.structure(kind)
 	schema["$schema"] = "https://json-schema.org/draft/2020-12/schema"
 	schema["$id"] = "urn:skilleffect:v1:" + name
@@ -92,7 +94,7 @@ func (d derivation) of(kind reflect.Type) object {
 		return object{"type": "string", "contentEncoding": "base64"}
 	case reflect.TypeFor[mem.Bytes]():
 		return object{"type": "integer", "minimum": 0}
-	case reflect.TypeFor[job.Code](): // new codes come without a new version
+	case reflect.TypeFor[job.Code](), reflect.TypeFor[job.Reason](): // new ones come without a new version
 		return object{"type": "string"}
 	}
 	switch kind.Kind() {
@@ -100,7 +102,7 @@ func (d derivation) of(kind reflect.Type) object {
 		return d.of(kind.Elem())
 	case reflect.Struct:
 		d.defs[kind.Name()] = d.structure(kind)
-		return object{"$ref": "#/$defs/" + kind.Name()}
+		return object{"$ref": d.home + kind.Name()}
 	case reflect.Slice:
 		return object{"type": "array", "items": d.of(kind.Elem())}
 	case reflect.Array:

@@ -1,0 +1,31 @@
+package job
+
+import (
+	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/mem"
+)
+
+// Plan is what a checked program may read and write, and the memory it has for that.
+type Plan struct {
+	Inputs  []ir.Input `json:"inputs,omitempty"`
+	Outputs []string   `json:"outputs,omitempty"`
+	Scans   []ir.Scan  `json:"scans,omitempty"`
+	Config  ir.Config  `json:"config"`
+	Cap     mem.Bytes  `json:"cap_bytes"`
+}
+
+// Checked is the report on a program that was checked and not run. It has a plan if the outcome is accepted.
+type Checked struct {
+	Report
+	Plan *Plan `json:"plan,omitempty"`
+}
+
+// Plan describes a record that was checked under a cap.
+func (r *Record) Plan(limit mem.Bytes) *Plan {
+	return &Plan{r.IR.Inputs, r.IR.Outputs, r.IR.Scans, r.IR.Config, limit}
+}
+
+// Accept reports a record that was checked under a cap.
+func (r *Record) Accept(limit mem.Bytes) Checked {
+	return Checked{NewReport(Accepted, StageChecker, r, nil), r.Plan(limit)}
+}
