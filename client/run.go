@@ -69,8 +69,12 @@ func (c *Client) run(ctx context.Context, id string, proposal Proposal, open Ope
 		if !passing(err, first) || time.Since(failingSince) > outage {
 			return nil, err
 		}
+		pause := 250 * time.Millisecond
+		if refusal, ok := errors.AsType[*Error](err); ok {
+			pause = max(pause, min(refusal.RetryAfter, outage))
+		}
 		select {
-		case <-time.After(250 * time.Millisecond):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return nil, err
 		}
@@ -81,7 +85,8 @@ func (c *Client) run(ctx context.Context, id string, proposal Proposal, open Ope
 // reached at the first try is more likely absent than restarting.
 func passing(err error, first bool) bool {
 	if refusal := (*Error)(nil); errors.As(err, &refusal) {
-		return refusal.Status >= http.StatusBadGateway && refusal.Status <= http.StatusGatewayTimeout
+		return refusal.Reason == ReasonRate || refusal.Reason == ReasonBusy ||
+			refusal.Status >= http.StatusBadGateway && refusal.Status <= http.StatusGatewayTimeout
 	}
 	if network := (*net.OpError)(nil); errors.As(err, &network) {
 		return !first || network.Op != "dial"

@@ -54,6 +54,7 @@ func (s *Service) Serve(ctx context.Context) error {
 
 func (s *Service) admit(ctx context.Context, submission *queue.Submission) error {
 	return s.unlessDecided(ctx, submission.Job.Ref, func(wanted context.Context) error {
+		s.Queue.History().Submitted(ctx, submission.Job, submission.Body)
 		order, err := s.check(wanted, submission)
 		if decline, ok := errors.AsType[*job.Decline](err); ok && wanted.Err() == nil {
 			return s.Queue.Decline(ctx, submission.Job, job.StageChecker, decline)
@@ -113,16 +114,21 @@ func (s *Service) check(ctx context.Context, submission *queue.Submission) (_ *j
 			err = job.Declinef(job.Failed, job.CodeTimeout, "the job waited %v while the server could not use its ledger or store", timeout)
 		}
 	}()
+	record, err := s.Plan(ctx, submission.Job.Tenant, proposal)
+	if err != nil {
+		return nil, err
+	}
+	return &job.Order{Version: job.Version, Job: submission.Job, Attempt: 1, Deadlines: proposal.Deadlines, Cap: proposal.Cap, Record: *record}, nil
+}
+
+// Plan lowers a proposal's cap to what the pool can lease, and checks it under that cap.
+func (s *Service) Plan(ctx context.Context, tenant string, proposal *job.Proposal) (*job.Record, error) {
 	ceiling, err := s.Ledger.Ceiling(ctx)
 	if err != nil {
 		return nil, err
 	}
 	proposal.Cap = min(cmp.Or(proposal.Cap, job.DefaultCap), cmp.Or(s.Quota, ceiling), ceiling)
-	record, err := s.Check(ctx, submission.Job.Tenant, proposal)
-	if err != nil {
-		return nil, err
-	}
-	return &job.Order{Version: job.Version, Job: submission.Job, Attempt: 1, Deadlines: proposal.Deadlines, Cap: proposal.Cap, Record: *record}, nil
+	return s.Check(ctx, tenant, proposal)
 }
 
 // dispatch waits for a lease while the job is wanted, and sends it to the workers.
@@ -132,6 +138,7 @@ func (s *Service) dispatch(ctx, wanted context.Context, order *job.Order) error 
 		WithHint("submit it again when the pool is less busy, and see that a worker is running")
 	wanted, cancel := context.WithDeadlineCause(wanted, since.Add(timeout), errWaited)
 	defer cancel()
+	s.Queue.History().Entered(ctx, order, job.Waiting)
 	lease, err := s.acquire(wanted, order)
 	if errors.Is(err, errWaited) {
 		return s.Queue.Abandon(ctx, order, job.StageAdmitter, errWaited)
@@ -139,6 +146,7 @@ func (s *Service) dispatch(ctx, wanted context.Context, order *job.Order) error 
 		return err
 	}
 	order.Lease = &lease
+	s.Queue.History().Entered(ctx, order, job.Leased)
 	return s.Queue.Dispatch(ctx, order) // after a failure the next delivery gets the same lease
 }
 

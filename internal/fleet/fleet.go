@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,8 +18,6 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/admitter"
 	"github.com/skilleffect/skilleffect/internal/checker"
-	"github.com/skilleffect/skilleffect/internal/gateway"
-	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/publisher/publishloop"
@@ -103,8 +100,11 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 		return endpoint, err
 	}
 	check := checker.New(registry.Relations(), registry.Library())
+	admission := &admitter.Service{
+		Queue: p.queue, Ledger: p.ledger, Store: p.store, Checker: check, Quota: p.TenantQuota, QueueTimeout: p.QueueTimeout,
+	}
 	if roles.has(Gateway) {
-		if endpoint, err = p.startGateway(check); err != nil {
+		if endpoint, err = p.startGateway(admission); err != nil {
 			return endpoint, err
 		}
 	}
@@ -117,9 +117,6 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 			defer cancel()
 			p.queue.AwaitPublished(ctx)
 		})
-	}
-	admission := &admitter.Service{
-		Queue: p.queue, Ledger: p.ledger, Store: p.store, Checker: check, Quota: p.TenantQuota, QueueTimeout: p.QueueTimeout,
 	}
 	if roles.has(Worker) {
 		p.startWorker(host, admission)
@@ -166,9 +163,6 @@ func (p *process) connect(ctx context.Context, roles Roles) (err error) {
 		return err
 	}
 	p.onExit(p.queue.Close)
-	if roles == Gateway {
-		return nil
-	}
 	if config := (ledger.Config{Budget: p.Budget}); p.Redis != "" {
 		p.ledger, err = p.joinLedger(ctx, config)
 	} else {
@@ -217,42 +211,4 @@ func defaultCache() string {
 		return "skilleffect-inputs"
 	}
 	return filepath.Join(dir, "skilleffect", "inputs")
-}
-
-func (p *process) startGateway(check *checker.Checker) (Endpoint, error) {
-	token, made := environmentToken(), ""
-	if token == "" {
-		data, err := p.dataDir()
-		if err == nil {
-			made, err = ownToken(data)
-		}
-		if err != nil {
-			return Endpoint{}, fmt.Errorf("making a token: %w", err)
-		}
-		token = made
-	}
-	door := &gateway.Gateway{Queue: p.queue, Store: p.store, Tokens: map[string]string{token: job.DefaultTenant}}
-	if p.Inputs != "" {
-		shelf, err := openShelf(p.Inputs, check, p.store)
-		if err != nil {
-			return Endpoint{}, fmt.Errorf("--inputs: %w", err)
-		}
-		door.Complete = shelf.complete
-	}
-	listener, err := net.Listen("tcp", p.Listen)
-	if err != nil {
-		return Endpoint{}, fmt.Errorf("%w; choose another address with --listen", err)
-	}
-	listener, scheme, err := p.Credentials.secure(listener)
-	if err != nil {
-		return Endpoint{}, err
-	}
-	p.launch(func(ctx context.Context) error { return door.Serve(ctx, listener) })
-	// A token that the operator gave is not ours to write down.
-	if withdraw, err := advertise(scheme, listener.Addr().(*net.TCPAddr), made); err == nil {
-		p.onExit(withdraw)
-	} else {
-		slog.Warn("a local submit will need "+ServerVariable+" and "+TokenVariable, "error", err)
-	}
-	return Endpoint{job.Version, scheme + listener.Addr().String(), token}, nil
 }

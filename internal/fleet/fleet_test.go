@@ -170,7 +170,7 @@ func TestAPlainNATSClient(t *testing.T) {
 	conn, err := nats.Connect(s.NATS)
 	must(t, err)
 	defer conn.Close()
-	traffic := make(chan *nats.Msg, 100)
+	traffic := make(chan *nats.Msg, 1000)
 	_, err = conn.ChanSubscribe("skilleffect.>", traffic)
 	must(t, err)
 
@@ -205,7 +205,7 @@ func TestAPlainNATSClient(t *testing.T) {
 	schemaOf := map[string]string{"proposals": "proposal", "returned": "order", "admitted": "order", "staged": "staged", "verdicts": "verdict"}
 	seen := map[string]bool{}
 	for len(traffic) > 0 {
-		if message := <-traffic; json.Valid(message.Data) {
+		if message := <-traffic; json.Valid(message.Data) && !strings.HasPrefix(message.Subject, "skilleffect.history.") {
 			lane := strings.Split(message.Subject, ".")[1]
 			validate(t, schemaOf[lane], message.Data)
 			seen[lane] = true

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skilleffect/skilleffect/internal/gateway"
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
@@ -57,6 +58,9 @@ type Settings struct {
 
 	Listen string
 	Inputs string
+	// Tokens is a file that names tenants. Without one there is a single token.
+	Tokens string
+	Rate   int
 }
 
 // Defaults returns the settings of a process that was given no flags.
@@ -67,6 +71,7 @@ func Defaults() Settings {
 		Timeout:      worker.DefaultTimeout,
 		CacheSize:    20 * mem.GiB,
 		Listen:       "127.0.0.1:7317",
+		Rate:         gateway.DefaultRate,
 	}
 }
 
@@ -94,6 +99,8 @@ func (s *Settings) AddFlags(flags *pflag.FlagSet, roles Roles) {
 		flags.StringVar(&s.Listen, "listen", s.Listen, "`HOST:PORT` of the HTTP API")
 		flags.StringVar(&s.Data, "data", "", "`DIR` for the queue, the store and the token (default ~/.local/state/skilleffect/data)")
 		flags.StringVar(&s.Inputs, "inputs", "", "`DIR` of files that programs may read without an upload")
+		flags.StringVar(&s.Tokens, "tokens", "", "`FILE` with a line \"TENANT TOKEN [operator]\" for each token (default: one token, for the operator)")
+		flags.IntVar(&s.Rate, "rate", s.Rate, "requests a second that each tenant may send")
 	}
 }
 
@@ -108,10 +115,12 @@ func (s *Settings) Complete(roles Roles) error {
 		return errors.New("--nats is needed, as in --nats nats://127.0.0.1:4222")
 	case roles != All && s.Store == "":
 		return errors.New("--store is needed: a directory or an s3:// URL that every service shares")
-	case roles != All && roles != Gateway && s.Redis == "":
+	case roles != All && s.Redis == "":
 		return errors.New("--redis is needed, as in --redis redis://127.0.0.1:6379")
 	case s.Slots < 1 || s.Slots > 4096:
 		return errors.New("--slots must be from 1 to 4096")
+	case s.Rate < 1:
+		return errors.New("--rate must be at least 1")
 	case s.Timeout <= 0 || s.QueueTimeout <= 0:
 		return errors.New("--timeout and --queue-timeout must be more than zero")
 	}

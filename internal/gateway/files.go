@@ -15,79 +15,97 @@ import (
 	"github.com/skilleffect/skilleffect/internal/store"
 )
 
-func (c call) digest() (string, error) {
-	digest := c.PathValue("digest")
-	if err := job.ValidateDigest(digest); err != nil {
-		return "", refuse(http.StatusBadRequest, "%v", err)
-	}
-	return digest, nil
-}
+const (
+	maxInputBytes = 1 << 40
+	// uploadBuffer is what a store holds of an upload at a time.
+	uploadBuffer = 8 << 20
+)
 
-// missing returns the digests that a tenant has not uploaded, each once.
-func (g *Gateway) missing(ctx context.Context, tenant string, digests []string) ([]string, error) {
+// Missing returns the digests that a tenant has not uploaded, each once.
+func (g *Gateway) Missing(ctx context.Context, tenant string, digests []string) ([]string, error) {
+	if len(digests) > job.MaxInputs {
+		return nil, refuse(job.ReasonTooLarge, "%d digests are more than the limit of %d", len(digests), job.MaxInputs)
+	}
+	for _, sum := range digests {
+		if err := job.ValidateDigest(sum); err != nil {
+			return nil, invalid(err)
+		}
+	}
 	sizes, err := store.InputSizes(ctx, g.Store, tenant, digests)
-	slices.Sort(digests)
-	return slices.DeleteFunc(slices.Compact(digests), func(sum string) bool {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(digests))), func(sum string) bool {
 		_, present := sizes[sum]
 		return present
 	}), err
 }
 
-func (g *Gateway) listMissing(c call) error {
-	body, err := c.readMessage()
-	if err != nil {
-		return err
+// Upload keeps content as a tenant's input, if it has the digest.
+func (g *Gateway) Upload(ctx context.Context, tenant, sum string, content io.Reader) error {
+	if err := job.ValidateDigest(sum); err != nil {
+		return invalid(err)
 	}
-	var asked job.Digests
-	err = json.Unmarshal(body, &asked)
-	for i := 0; err == nil && i < len(asked.Digests); i++ {
-		err = job.ValidateDigest(asked.Digests[i])
-	}
-	if err != nil {
-		return refuse(http.StatusBadRequest, `the body must be {"digests": ["sha256:..."]}: %v`, err)
-	}
-	missing, err := g.missing(c.Context(), c.tenant, asked.Digests)
-	if err == nil {
-		c.reply(http.StatusOK, job.Digests{Digests: append([]string{}, missing...)})
+	err := store.PutInput(ctx, g.Store, tenant, sum, content)
+	if errors.Is(err, digest.ErrMismatch) {
+		return refuse(job.ReasonMismatch, "%v", err)
 	}
 	return err
 }
 
-func (g *Gateway) upload(c call) error {
-	sum, err := c.digest()
-	if err == nil {
-		err = c.limitBody(maxInputBytes)
+// Output opens one of a tenant's published outputs.
+func (g *Gateway) Output(ctx context.Context, tenant, sum string) (_ io.ReadCloser, size int64, err error) {
+	if err := job.ValidateDigest(sum); err != nil {
+		return nil, 0, invalid(err)
 	}
+	key := store.OutputKey(tenant, sum)
+	var content io.ReadCloser
+	info, err := g.Store.Stat(ctx, key)
 	if err == nil {
-		err = store.PutInput(c.Context(), g.Store, c.tenant, sum, c.Body)
+		content, err = g.Store.Read(ctx, key, 0, store.ToEnd)
 	}
-	if errors.Is(err, digest.ErrMismatch) {
-		return refuse(http.StatusUnprocessableEntity, "%v", err)
-	} else if err == nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = refuse(job.ReasonNotFound, "there is no output %s", sum)
+	}
+	return content, info.Size, err
+}
+
+func (g *Gateway) serveMissing(c call) error {
+	message, release, err := g.readMessage(c)
+	if err != nil {
+		return err
+	}
+	defer release()
+	// Two bytes of JSON can become sixteen, so the list is limited by its text first.
+	if limit := int64(job.MaxInputs * 200); int64(len(message)) > limit {
+		return errTooLarge(limit)
+	}
+	var asked job.Digests
+	if err := json.Unmarshal(message, &asked); err != nil {
+		return refuse(job.ReasonInvalid, `the body must be {"digests": ["sha256:..."]}: %v`, err)
+	}
+	missing, err := g.Missing(c.Context(), c.Tenant, asked.Digests)
+	return c.reply(job.Digests{Digests: append([]string{}, missing...)}, err)
+}
+
+func (g *Gateway) serveUpload(c call) error {
+	release, err := g.admitBody(c, maxInputBytes, uploadBuffer)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err = g.Upload(c.Context(), c.Tenant, c.PathValue("digest"), c.Body); err == nil {
 		c.WriteHeader(http.StatusNoContent)
 	}
 	return err
 }
 
-func (g *Gateway) download(c call) error {
-	digest, err := c.digest()
+func (g *Gateway) serveOutput(c call) error {
+	content, size, err := g.Output(c.Context(), c.Tenant, c.PathValue("digest"))
 	if err != nil {
 		return err
 	}
-	key := store.OutputKey(c.tenant, digest)
-	info, err := g.Store.Stat(c.Context(), key)
-	if errors.Is(err, fs.ErrNotExist) {
-		return refuse(http.StatusNotFound, "there is no output %s", digest)
-	} else if err != nil {
-		return err
-	}
-	body, err := g.Store.Read(c.Context(), key, 0, store.ToEnd)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
+	defer content.Close()
 	c.setHeader("Content-Type", "application/octet-stream")
-	c.setHeader("Content-Length", strconv.FormatInt(info.Size, 10))
-	_, _ = io.Copy(c.ResponseWriter, body) // the declared length shows the caller a short copy
+	c.setHeader("Content-Disposition", "attachment")
+	c.setHeader("Content-Length", strconv.FormatInt(size, 10))
+	_, _ = io.Copy(c.ResponseWriter, content) // the declared length shows the caller a short copy
 	return nil
 }

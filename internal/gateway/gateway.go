@@ -1,68 +1,78 @@
-// Package gateway is the HTTP door to a fleet. It keeps no state and decides no
-// verdict: a token names a tenant, and each request sees that tenant's inputs,
-// jobs and outputs alone.
+// Package gateway is the door to a fleet, over HTTP and for other doors in the
+// same process. It keeps no job and decides no verdict: a token names a tenant,
+// and each request sees that tenant's inputs, jobs and outputs alone.
 package gateway
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
-	"strings"
+	"sync"
 	"time"
 
+	"github.com/skilleffect/skilleffect/internal/history"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/queue"
 	"github.com/skilleffect/skilleffect/internal/store"
 	"github.com/skilleffect/skilleffect/internal/telemetry"
+	"github.com/skilleffect/skilleffect/schemas"
 )
 
-// Limits of one request.
-const (
-	maxInputBytes = 1 << 40
-	maxWait       = time.Minute
-	// drainTime is how long transfers may go on after the gateway is told to stop.
-	drainTime = 10 * time.Second
-)
+// drainTime is how long transfers may go on after the gateway is told to stop.
+const drainTime = 10 * time.Second
 
-// Gateway serves the HTTP API.
+// Gateway serves the HTTP API. Its methods that take a tenant do the same work
+// with no transport, and return a *Refusal for what is the caller's to mend.
 type Gateway struct {
-	Queue *queue.Queue
-	Store store.Store
-	// Tokens maps each bearer token to its tenant.
-	Tokens map[string]string
+	Queue  *queue.Queue
+	Store  store.Store
+	Ledger *ledger.Ledger
+	Tokens Tokens
+	// Rate limits each tenant's requests in a second. Zero means DefaultRate.
+	Rate int
+	// Plan checks a proposal as admission does, lowering its cap to the pool's.
+	Plan func(ctx context.Context, tenant string, proposal *job.Proposal) (*job.Record, error)
 	// Complete, if set, may add inputs that the server holds to a tenant's proposal.
 	Complete func(ctx context.Context, tenant string, proposal *job.Proposal) error
-}
 
-// A call is a request whose tenant is known.
-type call struct {
-	http.ResponseWriter
-	*http.Request
-	tenant string
+	mounts  map[string]http.Handler
+	samples samples
+
+	prepare sync.Once
+	limits  *limits
 	// stopping ends when the gateway is told to stop, and with it any long wait.
 	stopping context.Context
+	stop     context.CancelFunc
 }
 
-// A refusal is an error that is the caller's to mend.
-type refusal struct {
-	status  int
-	problem job.Problem
+func (g *Gateway) ready() {
+	g.prepare.Do(func() {
+		g.limits = newLimits(g.Tokens, g.Rate)
+		g.stopping, g.stop = context.WithCancel(context.Background())
+	})
 }
 
-func (r *refusal) Error() string { return r.problem.Error }
+func (g *Gateway) history() *history.Log { return g.Queue.History() }
 
-func refuse(status int, format string, args ...any) *refusal {
-	return &refusal{status, job.Problem{Error: fmt.Sprintf(format, args...)}}
+// Mount serves a handler behind the token and the limits, at a pattern of
+// http.ServeMux. It finds its tenant with CallerOf. Call it before Serve.
+func (g *Gateway) Mount(pattern string, handler http.Handler) {
+	if g.mounts == nil {
+		g.mounts = map[string]http.Handler{}
+	}
+	g.mounts[pattern] = handler
 }
 
 // Serve answers requests until ctx ends, and then lets transfers finish.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: g.routes(ctx), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Handler: g.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
+	}
+	var sampling sync.WaitGroup
+	defer sampling.Wait()
+	defer g.stop()
+	sampling.Go(func() { g.sample(g.stopping) })
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -70,6 +80,7 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	case <-ctx.Done():
 	}
+	g.stop()
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 	defer cancel()
 	if server.Shutdown(drain) != nil {
@@ -78,67 +89,83 @@ func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
 	return nil
 }
 
-func (g *Gateway) routes(stopping context.Context) http.Handler {
-	// Looking up a token's hash takes a time that says nothing of the token.
-	tenants := map[[sha256.Size]byte]string{}
-	for token, tenant := range g.Tokens {
-		tenants[sha256.Sum256([]byte(token))] = tenant
+// routes are those of the OpenAPI document that need a token.
+func (g *Gateway) routes() map[string]func(call) error {
+	return map[string]func(call) error{
+		"POST /v1/inputs/missing":     g.serveMissing,
+		"PUT /v1/inputs/{digest}":     g.serveUpload,
+		"GET /v1/outputs/{digest}":    g.serveOutput,
+		"POST /v1/check":              g.serveCheck,
+		"POST /v1/jobs":               g.serveSubmit,
+		"PUT /v1/jobs/{id}":           g.serveSubmit,
+		"GET /v1/jobs/{id}":           g.serveWait,
+		"POST /v1/jobs/{id}/cancel":   g.serveCancel,
+		"POST /v1/jobs/{id}/resubmit": g.serveResubmit,
+		"GET /v1/jobs":                g.serveList,
+		"GET /v1/jobs/{id}/detail":    g.serveDetail,
+		"GET /v1/abstentions":         g.serveAbstentions,
+		"GET /v1/status":              g.serveStatus,
 	}
+}
+
+// Handler returns the API, the console and what was mounted.
+func (g *Gateway) Handler() http.Handler {
+	g.ready()
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(call) error{
-		"POST /v1/inputs/missing":   g.listMissing,
-		"PUT /v1/inputs/{digest}":   g.upload,
-		"POST /v1/jobs":             g.submit,
-		"PUT /v1/jobs/{id}":         g.submit,
-		"GET /v1/jobs/{id}":         g.wait,
-		"POST /v1/jobs/{id}/cancel": g.cancel,
-		"GET /v1/outputs/{digest}":  g.download,
-	} {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			w.Header().Set("X-Content-Type-Options", "nosniff")
-			scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-			tenant, known := tenants[sha256.Sum256([]byte(token))]
-			c := call{w, r.WithContext(telemetry.Extract(r.Context(), r.Header)), tenant, stopping}
-			if !known || token == "" || !strings.EqualFold(scheme, "Bearer") {
-				w.Header().Set("WWW-Authenticate", "Bearer")
-				c.fail(refuse(http.StatusUnauthorized, "the token is missing or wrong; set SKILLEFFECT_TOKEN to the server's"))
-			} else if err := handle(c); err != nil {
-				c.fail(err)
-			}
-		})
+	for pattern, handle := range g.routes() {
+		mux.Handle(pattern, g.guard(handle))
 	}
+	for pattern, handler := range g.mounts {
+		mux.Handle(pattern, g.guard(func(c call) error {
+			release, err := g.admitBody(c, job.MaxProposalBytes, job.MaxProposalBytes)
+			if err == nil {
+				defer release()
+				handler.ServeHTTP(c.ResponseWriter, c.Request)
+			}
+			return err
+		}))
+	}
+	mux.HandleFunc("GET /v1/openapi.json", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, schemas.Files, "v1/openapi.json")
+	})
+	mux.Handle("/v1/", g.guard(func(c call) error {
+		return refuse(job.ReasonNotFound, "there is no route %.20s %.100q; GET /v1/openapi.json lists them", c.Method, c.URL.Path)
+	}))
 	return mux
 }
 
-func (c call) setHeader(name, value string) { c.ResponseWriter.Header().Set(name, value) }
-
-func (c call) reply(status int, body any) {
-	c.setHeader("Content-Type", "application/json")
-	c.WriteHeader(status)
-	_ = json.NewEncoder(c.ResponseWriter).Encode(body) // the caller has gone
+// guard lets through the requests of known tenants that are within their rate.
+func (g *Gateway) guard(handle func(call) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "no-store")
+		c := call{ResponseWriter: w, Request: r}
+		err := g.identify(&c)
+		if err == nil {
+			c.Request = r.WithContext(context.WithValue(telemetry.Extract(r.Context(), r.Header), callerKey{}, c.Caller))
+			err = handle(c)
+		}
+		if err != nil {
+			c.fail(err)
+		}
+	})
 }
 
-func (c call) fail(err error) {
-	var r *refusal
-	var tooLarge *http.MaxBytesError
-	switch {
-	case errors.As(err, &r):
-	case errors.As(err, &tooLarge):
-		r = refuse(http.StatusRequestEntityTooLarge, "the request is larger than the limit of %d bytes", tooLarge.Limit)
-	case c.Context().Err() != nil:
-		return
-	default:
-		slog.ErrorContext(c.Context(), "a request failed", "route", c.Pattern, "tenant", c.tenant, "error", err)
-		r = refuse(http.StatusServiceUnavailable, "the server cannot use its queue or store; its log has the cause")
+func (g *Gateway) identify(c *call) error {
+	caller, known := g.Tokens.find(c.Request.Header.Get("Authorization"))
+	if !known {
+		return refuse(job.ReasonUnauthorized, "the token is missing or wrong; set SKILLEFFECT_TOKEN to the server's")
 	}
-	c.reply(r.status, r.problem)
-}
-
-// limitBody refuses a body past limit, before reading any if its length is declared.
-func (c call) limitBody(limit int64) error {
-	if c.ContentLength > limit {
-		return &http.MaxBytesError{Limit: limit}
+	c.Caller, c.share = caller, g.limits.shares[caller.Tenant]
+	if !c.share.rate.Allow() {
+		return refuse(job.ReasonRate, "more than %v requests a second; try again in a second", c.share.rate.Limit())
 	}
-	c.Body = http.MaxBytesReader(c.ResponseWriter, c.Body, limit)
+	if tenant := c.query("tenant"); tenant != "" && tenant != caller.Tenant {
+		if !caller.Operator {
+			return refuse(job.ReasonForbidden, "only an operator's token may name another tenant")
+		}
+		c.Tenant = tenant
+		return invalid(job.ValidateName("tenant", tenant))
+	}
 	return nil
 }

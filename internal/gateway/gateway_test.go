@@ -42,8 +42,8 @@ func open(t *testing.T) (g *Gateway, a, b *client.Client) {
 	q, err := queue.Embed(t.Context(), t.TempDir(), objects)
 	must(t, err)
 	t.Cleanup(q.Close)
-	g = &Gateway{Queue: q, Store: objects, Tokens: map[string]string{"token-a": "a", "token-b": "b"}}
-	server := httptest.NewServer(g.routes(t.Context()))
+	g = &Gateway{Queue: q, Store: objects, Tokens: Tokens{job.DigestOf([]byte("token-a")): {Tenant: "a"}, job.DigestOf([]byte("token-b")): {Tenant: "b"}}}
+	server := httptest.NewServer(g.Handler())
 	t.Cleanup(server.Close)
 	return g, &client.Client{Server: server.URL, Token: "token-a"}, &client.Client{Server: server.URL, Token: "token-b"}
 }
@@ -58,7 +58,7 @@ func TestEveryRouteNeedsTheToken(t *testing.T) {
 			method, path, _ := strings.Cut(route, " ")
 			request, response := httptest.NewRequest(method, "/v1/"+path, nil), httptest.NewRecorder()
 			request.Header.Set("Authorization", authorization)
-			if g.routes(t.Context()).ServeHTTP(response, request); response.Code != http.StatusUnauthorized {
+			if g.Handler().ServeHTTP(response, request); response.Code != http.StatusUnauthorized {
 				t.Errorf("%s with %q: status %d", route, authorization, response.Code)
 			}
 		}
@@ -167,7 +167,7 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 		request, response := httptest.NewRequest(c.method, "/v1/"+c.path, nil), httptest.NewRecorder()
 		request.Header.Set("Authorization", "Bearer token-a")
 		request.ContentLength = c.length
-		g.routes(t.Context()).ServeHTTP(response, request)
+		g.Handler().ServeHTTP(response, request)
 		if response.Code != c.status || !strings.Contains(response.Body.String(), c.cause) {
 			t.Errorf("%+v: got %d %s", c, response.Code, response.Body)
 		}

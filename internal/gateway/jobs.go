@@ -2,189 +2,146 @@ package gateway
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
-	"net/http"
-	"time"
+	"slices"
+	"strconv"
+	"strings"
 
-	"github.com/skilleffect/skilleffect/internal/ir"
+	"github.com/skilleffect/skilleffect/internal/history"
 	"github.com/skilleffect/skilleffect/internal/job"
-	"github.com/skilleffect/skilleffect/internal/queue"
-	"github.com/skilleffect/skilleffect/internal/store"
-	"github.com/skilleffect/skilleffect/internal/telemetry"
 )
 
-func (c call) readMessage() ([]byte, error) {
-	if err := c.limitBody(job.MaxProposalBytes); err != nil {
-		return nil, err
-	}
-	return io.ReadAll(c.Body)
-}
+const (
+	defaultPage = 50
+	maxWords    = 32
+)
 
-// target returns the job that a call names, a new one if none, and how long it will wait.
-func (c call) target() (job.Ref, time.Duration, error) {
-	ref := job.Ref{Tenant: c.tenant, ID: cmp.Or(c.PathValue("id"), job.NewID())}
-	if err := ref.Validate(); err != nil {
-		return ref, 0, refuse(http.StatusBadRequest, "%v", err)
-	}
-	wait, err := time.ParseDuration(cmp.Or(c.URL.Query().Get("wait"), "0s"))
+func (g *Gateway) serveCheck(c call) error {
+	body, release, err := g.readMessage(c)
 	if err != nil {
-		return ref, 0, refuse(http.StatusBadRequest, "wait must be a duration such as 30s")
+		return err
 	}
-	return ref, min(max(wait, 0), maxWait), nil
+	defer release()
+	proposal, err := job.DecodeProposal(body)
+	if err != nil {
+		return c.reply(declined(err))
+	}
+	return c.reply(g.Check(c.Context(), c.Tenant, proposal))
 }
 
-// quick is how long a job has to end before it is worth a write to mark it as pending.
-const quick = 250 * time.Millisecond
-
-// await returns the job's verdict, or nil if it does not come in time. It calls first if there is none yet.
-func (g *Gateway) await(ctx context.Context, c call, ref job.Ref, wait time.Duration, first func() error) (*job.Verdict, error) {
-	ctx, cancel := context.WithTimeout(ctx, wait)
-	defer cancel()
-	defer context.AfterFunc(c.stopping, cancel)()
-	var firstErr error
-	verdict, err := g.Queue.Await(ctx, ref, func() error {
-		firstErr = first()
-		return firstErr
-	})
-	if firstErr == nil && ctx.Err() != nil && errors.Is(err, ctx.Err()) {
-		return nil, nil
-	}
-	return verdict, err
-}
-
-// answer replies with a verdict, or with the name of a job that has none yet.
-func (c call) answer(ref job.Ref, verdict *job.Verdict) {
-	if verdict != nil {
-		c.reply(http.StatusOK, verdict)
-		return
-	}
-	c.setHeader("Location", "/v1/jobs/"+ref.ID)
-	c.reply(http.StatusAccepted, ref)
-}
-
-// start sends what leads to a job's verdict, unless it has one, and answers.
-// Proposal is the digest of what is sent, and empty for a cancellation.
-func (g *Gateway) start(ctx context.Context, c call, ref job.Ref, wait time.Duration, proposal string, send func() error) error {
-	same := func(earlier string) error {
-		if proposal != "" && earlier != "" && earlier != proposal {
-			return refuse(http.StatusConflict, "the job id %s was used for another proposal; choose a new one", ref.ID)
-		}
-		return nil
-	}
-	verdict, err := g.await(ctx, c, ref, min(wait, quick), func() error {
-		earlier, err := store.Pending(ctx, g.Store, ref)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if err := same(earlier); err != nil {
-			return err
-		}
-		return send()
-	})
-	if verdict == nil && err == nil {
-		verdict, err = g.await(ctx, c, ref, wait-quick, func() error {
-			return store.MarkPending(context.WithoutCancel(ctx), g.Store, ref, proposal)
-		})
-	}
-	if verdict != nil {
-		err = same(verdict.Job.ProposalDigest)
-	}
-	if err == nil {
-		c.answer(ref, verdict)
-	}
-	return err
-}
-
-func (g *Gateway) wait(c call) error {
+func (g *Gateway) serveSubmit(c call) error {
 	ref, wait, err := c.target()
 	if err != nil {
 		return err
 	}
-	verdict, err := g.await(c.Context(), c, ref, wait, func() error {
-		if _, err := store.Pending(c.Context(), g.Store, ref); !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		// The verdict may just have taken the mark's place.
-		if decided, err := store.Decided(c.Context(), g.Store, ref); decided || err != nil {
-			return err
-		}
-		return refuse(http.StatusNotFound, "there is no job %s", ref.ID)
-	})
-	if err == nil {
-		c.answer(ref, verdict)
+	body, release, err := g.readMessage(c)
+	if err != nil {
+		return err
 	}
-	return err
+	defer release()
+	verdict, err := g.submit(c.Context(), ref, body, wait, g.Complete, release)
+	return c.answer(ref, verdict, err)
 }
 
-// cancel races the job's own verdict, and replies with whichever was committed.
-// It takes an unknown id too, whose proposal may be on its way.
-func (g *Gateway) cancel(c call) error {
+func (g *Gateway) serveWait(c call) error {
 	ref, wait, err := c.target()
 	if err != nil {
 		return err
 	}
-	return g.start(c.Context(), c, ref, wait, "", func() error {
-		return g.Queue.Decline(c.Context(), job.Origin{Ref: ref}, job.StagePublisher,
-			job.Declinef(job.Cancelled, job.CodeCancelled, "the submitter cancelled the job"))
-	})
+	verdict, err := g.Wait(c.Context(), ref, wait)
+	return c.answer(ref, verdict, err)
 }
 
-func (g *Gateway) submit(c call) (err error) {
+func (g *Gateway) serveCancel(c call) error {
 	ref, wait, err := c.target()
 	if err != nil {
 		return err
 	}
-	ctx, endSpan := c.Context(), func(error) {}
-	defer func() { endSpan(err) }()
-	body, err := c.readMessage()
+	verdict, err := g.Cancel(c.Context(), ref, wait)
+	return c.answer(ref, verdict, err)
+}
+
+// serveResubmit sends the very bytes again, so the new job has the old one's inputs, whatever the server holds now.
+func (g *Gateway) serveResubmit(c call) error {
+	old, wait, err := c.target()
 	if err != nil {
 		return err
 	}
-	// A malformed proposal goes on as it is: rejecting it is the admitter's job, at every door.
-	proposal, malformed := job.DecodeProposal(body)
-	if malformed == nil && g.Complete != nil {
-		if err := g.Complete(ctx, ref.Tenant, proposal); err != nil {
-			return err
-		}
-		if body, err = json.Marshal(proposal); err != nil {
-			return err
-		}
-	}
-	return g.start(ctx, c, ref, wait, job.DigestOf(body), func() error {
-		if malformed == nil && len(proposal.Inputs) <= job.MaxInputs { // more are rejected, uploaded or not
-			if err := g.requireInputs(ctx, ref.Tenant, proposal.Inputs); err != nil {
-				return err
-			}
-		}
-		// Only now is there a job, so a request that is told to upload leaves no second trace.
-		ctx, span := telemetry.Start(ctx, "submit", ref)
-		endSpan = span.End
-		err := g.Queue.Propose(ctx, ref, body)
-		if errors.Is(err, queue.ErrFull) {
-			c.setHeader("Retry-After", "5")
-			return refuse(http.StatusTooManyRequests, "too many jobs are waiting; try again in a few seconds")
-		}
+	release, err := g.hold(c, job.MaxProposalBytes)
+	if err != nil {
 		return err
-	})
+	}
+	defer release()
+	body, err := g.history().Proposal(c.Context(), old)
+	if errors.Is(err, fs.ErrNotExist) {
+		return refuse(job.ReasonNotFound, "the history has no proposal of a job %s", old.ID)
+	} else if err != nil {
+		return err
+	}
+	if len(body) <= smallBody {
+		release()
+	}
+	ref := job.Ref{Tenant: c.Tenant, ID: cmp.Or(c.query("as"), job.NewID())}
+	verdict, err := g.submit(c.Context(), ref, body, wait, nil, release)
+	return c.answer(ref, verdict, err)
 }
 
-// requireInputs refuses without spending the job id, so the caller can upload and send the same again.
-func (g *Gateway) requireInputs(ctx context.Context, tenant string, inputs []ir.Input) error {
-	var digests []string
-	for _, input := range inputs {
-		if input.Kind == ir.File && job.ValidateDigest(input.Identity) == nil {
-			digests = append(digests, input.Identity)
-		}
-	}
-	missing, err := g.missing(ctx, tenant, digests)
-	if err != nil || len(missing) == 0 {
+func (g *Gateway) serveDetail(c call) error {
+	ref, _, err := c.target()
+	if err != nil {
 		return err
 	}
-	r := refuse(http.StatusFailedDependency, "%d of the inputs are not on the server; upload them and submit again", len(missing))
-	r.problem.Missing = missing
-	return r
+	release, err := g.hold(c, job.MaxProposalBytes)
+	if err != nil {
+		return err
+	}
+	defer release()
+	detail, err := g.history().Show(c.Context(), ref)
+	if errors.Is(err, fs.ErrNotExist) {
+		return errNoJob(ref)
+	}
+	return c.reply(detail, err)
+}
+
+func (g *Gateway) serveList(c call) error {
+	filter, err := c.filter()
+	if err != nil {
+		return err
+	}
+	if len(filter.Words) > 0 { // a search reads proposals, one at a time
+		release, err := g.hold(c, job.MaxProposalBytes)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	page, err := g.history().List(c.Context(), c.Tenant, filter)
+	if errors.Is(err, history.ErrCursor) {
+		return invalid(err)
+	}
+	return c.reply(page, err)
+}
+
+func (c call) filter() (history.Filter, error) {
+	states := []string{
+		string(job.Published), string(job.Raised), string(job.Abstained), string(job.Rejected), string(job.Failed), string(job.Cancelled),
+		string(job.Queued), string(job.Waiting), string(job.Leased), string(job.Running), string(job.Publishing), string(job.Decided),
+		history.Unfinished,
+	}
+	limit, err := strconv.Atoi(cmp.Or(c.query("limit"), strconv.Itoa(defaultPage)))
+	filter := history.Filter{Words: strings.Fields(c.query("q")), State: c.query("state"), Limit: limit, Before: c.query("before")}
+	switch {
+	case err != nil || limit < 1 || limit > history.MaxScan:
+		return filter, refuse(job.ReasonInvalid, "limit must be from 1 to %d", history.MaxScan)
+	case filter.State != "" && !slices.Contains(states, filter.State):
+		return filter, refuse(job.ReasonInvalid, "state must be one of %s", strings.Join(states, ", "))
+	case len(filter.Words) > maxWords:
+		return filter, refuse(job.ReasonInvalid, "a search may have up to %d words", maxWords)
+	}
+	return filter, nil
+}
+
+func (g *Gateway) serveAbstentions(c call) error {
+	return c.reply(g.history().Abstentions(c.Context(), c.Tenant))
 }

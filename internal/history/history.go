@@ -61,7 +61,7 @@ func EnsureStream(ctx context.Context, js jetstream.JetStream, replicas int) err
 		}
 		_, err = js.CreateStream(ctx, config)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) { // another process was first
 		return fmt.Errorf("the stream %s: %w", Stream, err)
 	}
 	return nil

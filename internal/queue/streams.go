@@ -10,6 +10,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
+	"github.com/skilleffect/skilleffect/internal/history"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -91,7 +92,7 @@ func (q *Queue) ensureStreams(ctx context.Context) error {
 			return fmt.Errorf("the stream %s: %w", l.stream(), err)
 		}
 	}
-	return nil
+	return history.EnsureStream(ctx, q.jetstream, replicas)
 }
 
 // check names a setting of an existing stream that would lose or misroute its messages.

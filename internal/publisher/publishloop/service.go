@@ -102,6 +102,7 @@ func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs pu
 	if errors.Is(err, fs.ErrExist) {
 		return nil
 	} else if err == nil {
+		s.Queue.History().Decided(ctx, manifest)
 		telemetry.CountVerdict(ctx, report)
 		slog.InfoContext(ctx, "decided", "job", manifest.Job.Ref, "outcome", report.Outcome, "bound", report.Bound, "peak", report.Peak)
 	}

@@ -132,6 +132,7 @@ func (s *Service) watchForVerdict(wanted context.Context, ref job.Ref) {
 // execute runs an order while its lease is held, and passes it to the stage that comes next.
 func (s *Service) execute(ctx, held context.Context, order *job.Order, task worker.Task) error {
 	telemetry.CountWait(ctx, order)
+	s.Queue.History().Entered(ctx, order, job.Running)
 	_, span := telemetry.Start(ctx, "execute", order.Job.Ref)
 	execution, staging := s.Runner.Run(held, task)
 	span.DescribeRun(order, &execution)
@@ -163,6 +164,7 @@ func (s *Service) execute(ctx, held context.Context, order *job.Order, task work
 		return s.retry(ctx, order, result.Diagnostics[0].Cause)
 	}
 
+	s.Queue.History().Entered(ctx, order, job.Publishing)
 	staged := job.Staged{Job: order.Job, Order: order, Execution: &execution}
 	if err := persist(held, func() error { return s.stage(ctx, &staged, staging) }); err != nil {
 		return s.retry(ctx, order, "its outputs could not be staged: "+err.Error())

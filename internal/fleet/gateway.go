@@ -1,0 +1,69 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+
+	"github.com/skilleffect/skilleffect/internal/admitter"
+	"github.com/skilleffect/skilleffect/internal/gateway"
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+// tokens returns who may call, with the only token if there is just one, and whether this server made it.
+func (p *process) tokens() (tokens gateway.Tokens, only, made string, err error) {
+	if p.Tokens != "" { // the variable may then be a tenant's, and must not become the operator's
+		file, err := os.ReadFile(p.Tokens)
+		if err == nil {
+			tokens, err = gateway.ParseTokens(file)
+		}
+		if err != nil {
+			return nil, "", "", fmt.Errorf("--tokens %s: %w", p.Tokens, err)
+		}
+		return tokens, "", "", nil
+	}
+	if only = environmentToken(); only == "" {
+		data, err := p.dataDir()
+		if err == nil {
+			made, err = ownToken(data)
+		}
+		if err != nil {
+			return nil, "", "", fmt.Errorf("making a token: %w", err)
+		}
+		only = made
+	}
+	return gateway.SingleToken(only), only, made, nil
+}
+
+func (p *process) startGateway(admission *admitter.Service) (Endpoint, error) {
+	tokens, token, made, err := p.tokens()
+	if err != nil {
+		return Endpoint{}, err
+	}
+	door := &gateway.Gateway{Queue: p.queue, Store: p.store, Ledger: p.ledger, Tokens: tokens, Rate: p.Rate, Plan: admission.Plan}
+	if p.Inputs != "" {
+		shelf, err := openShelf(p.Inputs, admission.Checker, p.store)
+		if err != nil {
+			return Endpoint{}, fmt.Errorf("--inputs: %w", err)
+		}
+		door.Complete = shelf.complete
+	}
+	listener, err := net.Listen("tcp", p.Listen)
+	if err != nil {
+		return Endpoint{}, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	listener, scheme, err := p.Credentials.secure(listener)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	p.launch(func(ctx context.Context) error { return door.Serve(ctx, listener) })
+	// A token that the operator gave is not ours to write down.
+	if withdraw, err := advertise(scheme, listener.Addr().(*net.TCPAddr), made); err == nil {
+		p.onExit(withdraw)
+	} else {
+		slog.Warn("a local submit will need "+ServerVariable+" and "+TokenVariable, "error", err)
+	}
+	return Endpoint{job.Version, scheme + listener.Addr().String(), token}, nil
+}
