@@ -117,6 +117,13 @@ func (a *Arena) Used() mem.Bytes {
 	return a.used
 }
 
+// Available is the memory that can still be handed out.
+func (a *Arena) Available() mem.Bytes {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.capacity - a.used
+}
+
 // Peak is the most that was handed out at once.
 func (a *Arena) Peak() mem.Bytes {
 	a.mu.Lock()

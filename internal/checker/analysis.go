@@ -47,6 +47,7 @@ type analysis struct {
 	trees []string
 	// doubts are attributes that are wrong unless the program or an input's header defines them.
 	doubts []doubt
+	large  largeTables
 
 	diagnostics []job.Diagnostic
 	rejected    bool

@@ -97,11 +97,21 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		case config.Threads > 2 && record.Bound > modest:
 			config.Threads--
 		case record.Bound <= limit:
-			return record, nil
+			return c.withState(record, min(program.Config.State, config.State+min(limit, ampleBound)-record.Bound)), nil
 		case !shrink(&config, ""):
 			return nil, overCap(record.Bound, limit)
 		}
 	}
+}
+
+// withState returns a record with at least so much state.
+func (c *Checker) withState(record *job.Record, state mem.Bytes) *job.Record {
+	config := record.IR.Config
+	if state <= config.State {
+		return record
+	}
+	config.State = state
+	return c.price(record.IR, config)
 }
 
 // shrink takes one step towards the least configuration, sparing one capacity.

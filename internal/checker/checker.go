@@ -66,7 +66,7 @@ func (c *Checker) Resolve(ctx context.Context, proposal *job.Proposal, snapshot 
 	return program.Inputs, err
 }
 
-// derive builds all of the IR but its configuration.
+// derive builds all of the IR but its configuration, of which it sets only the state that the program would like.
 func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) (program ir.Program, err error) {
 	// One program must not take down the service that checks them all.
 	defer func() {
@@ -100,6 +100,9 @@ func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot S
 			WithHint("simplify the program, or name fewer files")
 	case a.fault != nil:
 		return program, fmt.Errorf("reading the inputs: %w", a.fault)
+	}
+	if a.large.keptBy(module) {
+		program.Config.State = ampleState
 	}
 	return program, a.verdict()
 }

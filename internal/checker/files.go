@@ -194,6 +194,7 @@ func (a *analysis) lower(relation relations.Relation, claim relations.Claim) err
 		a.trees = append(a.trees, cmp.Or(a.files.seen[claim.Path].SameAs, claim.Path)+"/")
 	}
 	a.program.Scans = append(a.program.Scans, lowered.Scan)
+	a.large.add(lowered)
 	for _, attribute := range lowered.Attributes {
 		a.define(attribute)
 	}

@@ -15,6 +15,8 @@ type Aggregate struct {
 	size   int // of one group's state, a multiple of 8
 	update func(at placement, args []column.Vector)
 	result func(state unsafe.Pointer, w *column.Writer)
+	// known, if set, may tell the result over all of some rows without a pass.
+	known func(r *Rows) (column.Scalar, bool)
 }
 
 // placement says where the state of each row of a batch lies.
@@ -43,7 +45,8 @@ func (s States[S]) Hold(old, text []byte) []byte {
 
 // NewAggregate defines an aggregate with state S, which starts as zero and holds
 // no pointers except slices from States.Hold. Update folds in a batch, and
-// result appends one value. The name stands for the functions, as in Apply.
+// result appends one value. Both may run on several goroutines at once, for different
+// groups. The name stands for the functions, as in Apply.
 func NewAggregate[S any](name string, typ column.Type, update func(states States[S], args []column.Vector), result func(state *S, w *column.Writer), args ...*Expr) *Aggregate {
 	return &Aggregate{
 		key:    identify(name).number(uint64(typ)).exprs(args),
@@ -84,6 +87,12 @@ func newFolder(aggregates []*Aggregate) *folder {
 	return f
 }
 
+// forThread is a copy of f that another goroutine may use.
+func (f folder) forThread() *folder {
+	f.args = nil
+	return &f
+}
+
 func (f *folder) update(at placement, inputs []column.Vector) {
 	for i, aggregate := range f.aggregates {
 		f.args = f.args[:0]
@@ -101,6 +110,8 @@ func (r *Rows) Reduce(aggregates ...*Aggregate) (results []column.Scalar, err er
 	var places []int
 	for i, aggregate := range aggregates {
 		if result, ok := r.reduced[string(aggregate.key)].(column.Scalar); ok {
+			results[i] = result
+		} else if result, ok := aggregate.knownOver(r); ok {
 			results[i] = result
 		} else {
 			pending, places = append(pending, aggregate), append(places, i)

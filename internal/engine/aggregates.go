@@ -28,12 +28,14 @@ func Count(e *Expr) *Aggregate {
 		for row, missing := range arena.Raw(args[0].Bools) {
 			*states.At(row) += int64(missing ^ 1)
 		}
-	}, writeInt, IsMissing(e))
+	}, writeInt, IsMissing(e)).knownFrom(e, func(values *spool) (column.Scalar, bool) {
+		return column.OfInt(values.rows - values.outline.missing()), true
+	})
 }
 
 // IntSum adds an Int64 or Bool column, wrapping on overflow.
 func IntSum(e *Expr) *Aggregate {
-	return NewAggregate("int sum", column.Int64, func(states States[int64], args []column.Vector) {
+	sum := NewAggregate("int sum", column.Int64, func(states States[int64], args []column.Vector) {
 		v := &args[0]
 		for row, x := range v.Ints {
 			if v.Nulls == nil || !v.Nulls[row] {
@@ -41,6 +43,10 @@ func IntSum(e *Expr) *Aggregate {
 			}
 		}
 	}, writeInt, Cast(e, column.Int64))
+	if e.kind == kernelExpr && len(e.args) == 1 && e == IsMissing(e.args[0]) {
+		sum.knownFrom(e.args[0], func(values *spool) (column.Scalar, bool) { return column.OfInt(values.outline.missing()), true })
+	}
+	return sum
 }
 
 type kahan struct {
@@ -134,12 +140,8 @@ func (h *held) write(typ column.Type, w *column.Writer) {
 		w.Null()
 	case typ == column.String:
 		w.Text(h.text)
-	case typ == column.Float64:
-		w.Float(math.Float64frombits(h.word))
-	case typ == column.Int64:
-		w.Int(int64(h.word))
 	default:
-		w.Bool(h.word != 0)
+		writeWord(w, typ, h.word)
 	}
 }
 
@@ -161,10 +163,10 @@ func pick(name string, e *Expr, last bool) *Aggregate {
 }
 
 // Min is the first of the least values, or missing if there is none.
-func Min(e *Expr) *Aggregate { return AtMin(e, e) }
+func Min(e *Expr) *Aggregate { return AtMin(e, e).knownFrom(e, (*spool).least) }
 
 // Max is the first of the greatest values, or missing if there is none.
-func Max(e *Expr) *Aggregate { return AtMax(e, e) }
+func Max(e *Expr) *Aggregate { return AtMax(e, e).knownFrom(e, (*spool).greatest) }
 
 // AtMin is the value of take in the first row where by is least, or missing if by always is.
 func AtMin(by, take *Expr) *Aggregate { return extreme("at min", by, take, -1) }

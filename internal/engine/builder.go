@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"math"
 	"slices"
 	"unsafe"
@@ -14,7 +13,7 @@ import (
 // Limits on the size of a stored chunk.
 const (
 	minChunkBytes = 4 << 10
-	maxChunkBytes = 128 << 10
+	maxChunkBytes = 256 << 10
 )
 
 func costOf(size int) int { return int(arena.Cost(mem.Bytes(size))) }
@@ -31,6 +30,8 @@ type Builder struct {
 	memory     []byte
 	packing    packing
 	packedRows int
+	// packedNulls is set if any of those is null.
+	packedNulls bool
 	// block stages up to capacity plain rows: their values, their null flags, then text.
 	block          []byte
 	capacity, rows int
@@ -98,33 +99,48 @@ func (b *Builder) flush() {
 		return
 	}
 	staged, nulls := b.block[:b.rows*storedWidth(b.typ)], b.nulls()[:b.rows]
-	next := b.choosePacking(staged, nulls)
+	gaps := b.values.outline.addNulls(nulls)
+	next := b.choosePacking(staged, nulls, gaps)
 	if next != b.packing {
 		b.storePacked()
 		b.packing = next
 	}
 	switch out := b.memory[b.packedRows*int(next.width):]; {
 	case next.width == 0:
-		b.storePlain(len(staged), nulls)
+		b.storePlain(len(staged), gaps)
 	case b.typ == column.String:
-		b.packedRows += copy(out, nulls)
+		copy(out, nulls)
+	case b.typ == column.Int64:
+		next.packInts(out, arena.View[int64](staged), gaps)
 	default:
-		next.pack(out, b.typ, staged, nulls)
-		b.packedRows += b.rows
+		next.packFloats(out, arena.View[float64](staged))
+	}
+	if next.width > 0 {
+		b.packedRows, b.packedNulls = b.packedRows+b.rows, b.packedNulls || gaps != nil
 	}
 	b.textPerRow = b.text / b.rows
 	b.rows, b.text, b.capacity = 0, 0, 0
 }
 
-func (b *Builder) choosePacking(staged, nulls []byte) packing {
+// choosePacking also adds the staged numbers to the outline. Gaps is nulls, or nil if none is set.
+func (b *Builder) choosePacking(staged, nulls, gaps []byte) packing {
+	outline, few := &b.values.outline, b.rows+b.packedRows < worthPacking
 	switch {
-	case b.rows+b.packedRows < worthPacking || b.typ == column.Bool:
-		return packing{}
 	case b.typ == column.Int64:
-		return intPacking(b.packing, arena.View[int64](staged), nulls)
+		if low, high := outline.addInts(arena.View[int64](staged), gaps); !few {
+			return packingFor(b.packing, low, high, 0)
+		}
 	case b.typ == column.Float64:
-		return floatPacking(b.packing, arena.View[float64](staged))
+		if outline.floats.add(arena.View[float64](staged)); !few {
+			return floatPacking(b.packing, arena.View[float64](staged))
+		}
+	case b.typ == column.String && !few:
+		return b.encodeStaged(staged, nulls)
 	}
+	return packing{}
+}
+
+func (b *Builder) encodeStaged(staged, nulls []byte) packing {
 	if b.values.words == nil {
 		b.values.words = &dictionary{}
 	}
@@ -136,19 +152,16 @@ func (b *Builder) choosePacking(staged, nulls []byte) packing {
 
 func (b *Builder) storePacked() {
 	if b.packedRows > 0 && b.err == nil {
-		b.err = b.values.add(b.memory[:b.packedRows*int(b.packing.width)], b.packedRows, chunk{packing: b.packing})
+		b.err = b.values.add(b.memory[:b.packedRows*int(b.packing.width)], b.packedRows, chunk{packing: b.packing, hasNulls: b.packedNulls})
 	}
-	b.packedRows = 0
+	b.packedRows, b.packedNulls = 0, false
 }
 
 func (b *Builder) storePlain(size int, nulls []byte) {
-	hasNulls := bytes.IndexByte(nulls, 1) >= 0
-	if hasNulls {
-		size += copy(b.block[size:], nulls)
-	}
+	size += copy(b.block[size:], nulls)
 	size += copy(b.block[size:], b.textRoom()[:b.text])
 	if b.values.text += int64(b.text); b.err == nil {
-		b.err = b.values.add(b.block[:size], b.rows, chunk{hasNulls: hasNulls})
+		b.err = b.values.add(b.block[:size], b.rows, chunk{hasNulls: nulls != nil})
 	}
 }
 
@@ -229,6 +242,10 @@ func (b *Builder) appendText(text []byte, null bool) {
 func (b *Builder) AppendVector(v *column.Vector) {
 	for done, n := 0, v.Len(); done < n; {
 		var took int
+		if b.typ == column.String && b.packing.width > 0 && !b.values.words.full && b.err == nil && n-done >= worthPacking {
+			done += b.takeWords(v.Slice(done, n))
+			continue
+		}
 		if b.typ == column.String {
 			took = b.takeText(v, done)
 		} else if b.makeRoom(0) {
@@ -246,6 +263,22 @@ func (b *Builder) AppendVector(v *column.Vector) {
 		b.rows += took
 		done += took
 	}
+}
+
+// takeWords packs strings without staging them, while the column has few distinct ones.
+func (b *Builder) takeWords(v column.Vector) (took int) {
+	if b.flush(); b.packing.width == 0 || b.err != nil {
+		return 0
+	}
+	if b.packedRows == len(b.memory) {
+		b.storePacked()
+	}
+	took = b.values.words.encodeVector(b.memory[b.packedRows:], &v)
+	if v.Nulls != nil && b.values.outline.addNulls(arena.Raw(v.Nulls[:took])) != nil {
+		b.packedNulls = true
+	}
+	b.packedRows, b.capacity = b.packedRows+took, 0
+	return took
 }
 
 // takeText copies as many strings as fit in the chunk, from position first on.

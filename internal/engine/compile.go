@@ -13,6 +13,9 @@ type frame struct {
 	vectors []column.Vector // by slot
 	stages  []stageFrame
 	args    []column.Vector
+	// thread numbers the frames of a pass from 0.
+	thread int
+	batch  column.Batch
 }
 
 // stageFrame is the part of a batch that reaches a stage.
@@ -123,8 +126,9 @@ func (p *pipeline) computation(e *Expr, stage int) (compute func(*frame) column.
 		return nil, false
 	case values != nil:
 		p.rowBytes += values.textPerRow()
+		ahead := p.newFeed(values, stage)
 		return func(f *frame) column.Vector {
-			return values.read(f.region, f.stages[stage].position, f.stages[stage].rows)
+			return values.readFed(f.region, f.stages[stage].position, f.stages[stage].rows, ahead)
 		}, !p.knowsPosition(stage)
 	case e.kind == storedExpr && e.home == rows:
 		return p.readStored(e, stage)

@@ -326,7 +326,19 @@ func TestPassesReadOnlyWhatIsReliedOn(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, want := fmt.Sprint(source.passes), "[[0] [0 2] [3]]"; got != want {
+	if got, want := fmt.Sprint(source.passes), "[[0 2] [3]]"; got != want {
+		t.Errorf("passes read columns %s, want %s", got, want)
+	}
+}
+
+func TestAFirstPassKeepsNothingIfItUsesAllThatIsNamed(t *testing.T) {
+	source, rows, columns := fixedTable(t, t.Context(), roomy, 0)
+	for _, aggregate := range []*Aggregate{Max(columns[textColumn]), Min(columns[textColumn]), Count(columns[textColumn])} {
+		if _, err := rows.Reduce(aggregate); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := fmt.Sprint(source.passes), "[[2] [2]]"; got != want {
 		t.Errorf("passes read columns %s, want %s", got, want)
 	}
 }

@@ -15,6 +15,8 @@ type Expr struct {
 	home *Rows
 	kind exprKind
 	typ  column.Type
+	// alias marks a kernel that returns its one argument.
+	alias bool
 
 	literal   column.Scalar
 	eval      Eval
@@ -113,7 +115,7 @@ func (r *Rows) Postponed(choose func() *Expr) *Expr {
 }
 
 func (e *Expr) become(chosen *Expr) {
-	e.kind, e.args = kernelExpr, []*Expr{chosen}
+	e.kind, e.args, e.alias = kernelExpr, []*Expr{chosen}, true
 	e.eval = func(_ *arena.Region, args []column.Vector) column.Vector { return args[0] }
 }
 

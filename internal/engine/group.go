@@ -29,20 +29,28 @@ type Grouping struct {
 	folding bool
 	// sorted is the input in the order of the keys and the column last ranked.
 	sorted map[*Expr]*Rows
+	// ranks has what searches found of the column last ranked.
+	ranks map[*Expr]map[groupRank]column.Scalar
 }
 
 // GroupBy groups r by one or more keys.
-func (r *Rows) GroupBy(keys ...*Expr) *Grouping {
-	r.mustHave(keys...)
+func (r *Rows) GroupBy(keys ...*Expr) *Grouping { return r.group(keys, keys) }
+
+// Occurrences is GroupBy for a caller that never needs the keys, which are then not stored.
+// Its Rows are in the order in which the groups first appear.
+func (r *Rows) Occurrences(keys ...*Expr) *Grouping { return r.group(keys, nil) }
+
+func (r *Rows) group(by, stored []*Expr) *Grouping {
+	r.mustHave(by...)
 	s := r.session
-	return s.rows.get(identify("group").number(r.id).exprs(keys), func() *Rows {
-		g := &Grouping{input: r, by: slices.Clone(keys)}
+	return s.rows.get(identify("group").number(r.id).exprs(by).exprs(stored), func() *Rows {
+		g := &Grouping{input: r, by: slices.Clone(by)}
 		g.groups = s.newRows(Rows{producer: g, count: unknownCount})
-		for _, typ := range append(typesOf(keys), column.Int64, column.Int64) {
+		for _, typ := range append(typesOf(stored), column.Int64, column.Int64) {
 			g.columns = append(g.columns, &Expr{session: s, id: s.nextID(), kind: producedExpr, home: g.groups, typ: typ})
 		}
-		g.keys = g.columns[:len(keys)]
-		g.rows = g.groups.Sort(ascending(g.keys...)...)
+		g.keys = g.columns[:len(stored)]
+		g.rows = g.groups.Sort(ascending(g.columns[:max(len(stored), 1)]...)...)
 		return g.groups
 	}).producer.(*Grouping)
 }
@@ -67,6 +75,9 @@ func (g *Grouping) session() *Session { return g.input.session }
 // Aggregate is a column of Rows. All that have been asked for by the time one
 // is needed are computed in the same pass.
 func (g *Grouping) Aggregate(aggregate *Aggregate) *Expr {
+	if string(aggregate.key) == string(Size().key) {
+		return g.Size()
+	}
 	g.input.mustHave(aggregate.args...)
 	key := identify("aggregate").number(g.rows.id).text(string(aggregate.key))
 	e := g.session().intern(key, Expr{kind: producedExpr, home: g.groups, typ: aggregate.typ, aggregate: aggregate})
@@ -128,7 +139,7 @@ func (g *Grouping) fold(columns []*Expr) (folded *Rows, asSeen bool, err error) 
 		aggregates = append(aggregates, e.aggregate)
 	}
 	s := g.session()
-	h := newHashAggregation(g.by, aggregates, s.newTableBuilder(typesOf(columns)))
+	h := newHashAggregation(g.by, typesOf(g.keys), aggregates, s.newTableBuilder(typesOf(columns)))
 	defer h.out.discard()
 	if err := h.foldRows(g.input); err != nil {
 		return nil, false, err

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
 	"sort"
@@ -27,6 +28,8 @@ type hashTable struct {
 	full       bool
 	// text holds long keys and whatever text the states keep.
 	text *arena.Region
+	// touched keeps the loads of warm from being optimised away.
+	touched int64
 }
 
 // tableEntry is followed by the state.
@@ -107,6 +110,43 @@ func (t *hashTable) resize(slots int) {
 		}
 		t.slots[slot] = offset | tagOf(hash)
 	}
+}
+
+// cachedTableBytes is about the most that stays in a core's own cache.
+const cachedTableBytes = 256 << 10
+
+// warm loads the slots and entries that find will look at first. Unlike in find, no
+// load waits for a branch, so the processor overlaps their cache misses.
+func (t *hashTable) warm(packed []packedKey) {
+	if t.count*t.entrySize < cachedTableBytes {
+		return
+	}
+	slots, mask, touched := t.slots, uint64(len(t.slots)-1), int64(0)
+	for _, key := range packed {
+		touched += int64(t.entry(slots[t.hash(key)&mask] &^ tagBits).key.low)
+	}
+	t.touched = touched
+}
+
+// keysOf returns the keys of n entries from the first on, as values of a type. A float has no negative zero.
+func (t *hashTable) keysOf(r *arena.Region, typ column.Type, first, n int) column.Vector {
+	w := column.NewWriter(r, typ, n)
+	for i := range n {
+		switch e := t.entry(t.offsetOf(first + i)); {
+		case e.key.high == packedMissing:
+			w.Null()
+		case typ != column.String:
+			writeWord(&w, typ, e.key.low)
+		case e.key.isLong():
+			w.Text(unsafe.Slice(e.long, e.key.high-packedLong))
+		default:
+			var short [16]byte
+			binary.LittleEndian.PutUint64(short[:], e.key.low)
+			binary.LittleEndian.PutUint64(short[8:], e.key.high)
+			w.Text(short[:short[15]])
+		}
+	}
+	return w.Vector()
 }
 
 // find sets offsets[row] to the entry of each key. For a key that is not there

@@ -57,14 +57,30 @@ func orderedWord(v *column.Vector, i int) uint64 {
 	return word ^ signBit
 }
 
+// wordOfOrdered is the inverse of orderedWord, as wordKey would give it.
+func wordOfOrdered(t column.Type, word uint64) uint64 {
+	if t == column.Float64 && word&signBit == 0 {
+		return ^word
+	}
+	return word ^ signBit
+}
+
 func fromOrderedWord(t column.Type, word uint64) column.Scalar {
-	switch {
-	case t == column.Int64:
-		return column.OfInt(int64(word ^ signBit))
-	case word&signBit == 0:
-		return column.OfFloat(math.Float64frombits(^word))
+	if word = wordOfOrdered(t, word); t == column.Int64 {
+		return column.OfInt(int64(word))
+	}
+	return column.OfFloat(math.Float64frombits(word))
+}
+
+// writeWord appends a value of a fixed-width type, given its bits.
+func writeWord(w *column.Writer, t column.Type, word uint64) {
+	switch t {
+	case column.Float64:
+		w.Float(math.Float64frombits(word))
+	case column.Int64:
+		w.Int(int64(word))
 	default:
-		return column.OfFloat(math.Float64frombits(word ^ signBit))
+		w.Bool(word != 0)
 	}
 }
 
@@ -101,21 +117,38 @@ func encodeKeys(keys []SortKey) *Expr {
 	}, args...)
 }
 
+// plainShort reports whether a string is short and has no byte that putText escapes. It may miss some that are.
+func plainShort(text []byte, span column.Span) bool {
+	size := span.End - span.Start
+	if size > 16 || int(span.Start)+16 > len(text) {
+		return false
+	}
+	p, mask := (*[16]byte)(text[span.Start:]), &shortMasks[size]
+	return escapes(binary.LittleEndian.Uint64(p[:8]))&mask[0]|escapes(binary.LittleEndian.Uint64(p[8:]))&mask[1] == 0
+}
+
+const everyByte = 0x0101010101010101
+
+// escapes marks the first of eight bytes that is 0 or 1, and perhaps later ones.
+func escapes(word uint64) uint64 { return (word - 2*everyByte) &^ word & (0x80 * everyByte) }
+
 // measureKeys adds the most bytes that each value of v takes to the End of its span.
 func measureKeys(spans []column.Span, v *column.Vector) {
-	for i := range spans {
-		if v.Type == column.String {
-			text := v.Text(i)
-			spans[i].End += uint32(2 + len(text))
-			for _, c := range text {
-				spans[i].End += uint32(asByte(c <= 1))
-			}
-		} else {
+	if v.Type != column.String {
+		for i := range spans {
 			spans[i].End += 9
+		}
+		return
+	}
+	for i, span := range v.Spans {
+		spans[i].End += 2 + span.End - span.Start
+		if !plainShort(v.Bytes, span) {
+			spans[i].End += uint32(bytes.Count(v.Text(i), []byte{0}) + bytes.Count(v.Text(i), []byte{1}))
 		}
 	}
 }
 
+// appendKeys adds each value of v to the string of its row.
 func appendKeys(out, v *column.Vector, key SortKey) {
 	missing, flip := byte(markMissingLast), uint64(0)
 	if key.MissingFirst {
@@ -126,23 +159,67 @@ func appendKeys(out, v *column.Vector, key SortKey) {
 	}
 	for i := range out.Spans {
 		p, size := out.Bytes[out.Spans[i].End:], 1
-		switch {
+		switch p[0] = markPresent; {
 		case v.Missing(i):
 			p[0] = missing
-		case v.Type == column.String:
-			p[0] = markPresent
-			size += putText(p[1:], v.Text(i), byte(flip))
-		default:
-			p[0] = markPresent
+		case v.Type != column.String:
 			binary.BigEndian.PutUint64(p[1:], orderedWord(v, i)^flip)
 			size += 8
+		default:
+			size += putText(p[1:], v.Text(i), byte(flip))
 		}
 		out.Spans[i].End += uint32(size)
 	}
 }
 
+// decodeKey reads one ascending key of type typ from each encoded string, and moves the spans past it.
+func decodeKey(r *arena.Region, encoded *column.Vector, typ column.Type) column.Vector {
+	w := column.NewWriter(r, typ, len(encoded.Spans))
+	for i := range encoded.Spans {
+		p, size := encoded.Text(i), 1
+		switch {
+		case p[0] != markPresent:
+			w.Null()
+		case typ == column.String:
+			escaped := p[1:][:bytes.IndexByte(p[1:], 0)]
+			getText(&w, escaped)
+			size += len(escaped) + 1
+		default:
+			writeWord(&w, typ, wordOfOrdered(typ, binary.BigEndian.Uint64(p[1:])))
+			size += 8
+		}
+		encoded.Spans[i].Start += uint32(size)
+	}
+	return w.Vector()
+}
+
+// getText appends the string that putText wrote.
+func getText(w *column.Writer, escaped []byte) {
+	if bytes.IndexByte(escaped, 1) < 0 {
+		w.Text(escaped)
+		return
+	}
+	text := make([]byte, 0, len(escaped))
+	for i := 0; i < len(escaped); i++ {
+		c := escaped[i]
+		if c == 1 {
+			i++
+			c = escaped[i] - 1
+		}
+		text = append(text, c)
+	}
+	w.Text(text)
+}
+
 // putText ends text with a 0, and so writes the bytes 0 and 1 as 1 1 and 1 2.
 func putText(p, text []byte, flip byte) (size int) {
+	for ; len(text) >= 8; text, size = text[8:], size+8 {
+		word := binary.LittleEndian.Uint64(text)
+		if escapes(word) != 0 {
+			break
+		}
+		binary.LittleEndian.PutUint64(p[size:], word^uint64(flip)*everyByte)
+	}
 	for _, c := range text {
 		if c <= 1 {
 			p[size] = 1 ^ flip
@@ -179,15 +256,27 @@ func OneKey(keys []*Expr) *Expr {
 	return encodeKeys(ascending(keys...))
 }
 
+// packedKeys is pack as a column, whose Bytes are the packed keys of a batch and nothing else.
+func packedKeys(e *Expr) *Expr {
+	return Apply("packed keys", column.String, func(r *arena.Region, args []column.Vector) column.Vector {
+		out := column.Vector{Type: column.String, Spans: arena.Zeroed[column.Span](r, args[0].Len())}
+		out.Bytes = arena.Raw(pack(r, &args[0]))
+		return out
+	}, e)
+}
+
 func pack(r *arena.Region, v *column.Vector) []packedKey {
 	packed := arena.Make[packedKey](r, v.Len())
-	if v.Type != column.String {
-		for i := range packed {
-			if packed[i] = (packedKey{low: wordKey(v, i)}); v.Missing(i) {
-				packed[i] = packedKey{high: packedMissing}
-			}
+	for i, x := range v.Ints {
+		packed[i] = packedKey{low: uint64(x)}
+	}
+	for i, x := range v.Bools {
+		packed[i] = packedKey{low: uint64(asByte(x))}
+	}
+	for i, x := range v.Floats {
+		if packed[i] = (packedKey{low: floatKey(x)}); math.IsNaN(x) {
+			packed[i] = packedKey{high: packedMissing}
 		}
-		return packed
 	}
 	for i, span := range v.Spans {
 		size := uint64(span.End - span.Start)

@@ -1,8 +1,10 @@
 package engine
 
 import (
-	"math"
+	"slices"
+	"unsafe"
 
+	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
@@ -29,47 +31,82 @@ type Sum struct {
 // PairwiseSum adds numbers as floats in exactly the order of numpy's add.reduce.
 // That order depends on their number, so if r is not yet counted, the values are kept first.
 func (r *Rows) PairwiseSum(e *Expr, order SumOrder) (Sum, error) {
-	e = Cast(e, column.Float64)
-	r.mustHave(e)
-	key := identify("pairwise").number(e.id).flag(order.MissingAsZero).flag(order.Float32).number(uint64(order.Block)).number(uint64(order.Period))
-	return cached(r, key, func() (Sum, error) {
-		if _, counted := r.KnownCount(); !counted {
-			if err := r.keepInputs(e); err != nil {
-				return Sum{}, err
-			}
-		}
-		if order.Float32 {
-			return sumPairwise[float32](r, e, order)
-		}
-		return sumPairwise[float64](r, e, order)
-	})
+	sums, err := r.PairwiseSums([]*Expr{e}, order)
+	return sums[0], err
 }
 
-func sumPairwise[F float32 | float64](r *Rows, e *Expr, order SumOrder) (Sum, error) {
-	p := &Pairwise[F]{}
-	p.start(r.count, order.Block, order.Period)
-	sum := Sum{Rows: r.count}
-	var values [512]F
-	err := r.Scan([]*Expr{e}, func(batch *column.Batch) error {
-		for rest := batch.Columns[0].Floats; len(rest) > 0; {
-			n := min(len(rest), len(values))
-			missing := 0
-			for i, x := range rest[:n] {
-				isNaN := uint64(asByte(math.IsNaN(x)))
-				missing += int(isNaN)
-				if order.MissingAsZero {
-					x = math.Float64frombits(math.Float64bits(x) & (isNaN - 1))
+// PairwiseSums is PairwiseSum of several columns, in one pass. It remembers the results.
+func (r *Rows) PairwiseSums(exprs []*Expr, order SumOrder) ([]Sum, error) {
+	keyOf := func(e *Expr) identity {
+		return identify("pairwise").number(e.id).flag(order.MissingAsZero).flag(order.Float32).number(uint64(order.Block)).number(uint64(order.Period))
+	}
+	sums := make([]Sum, len(exprs))
+	var pending []*Expr
+	var into []*Sum
+	for i, e := range exprs {
+		e = Cast(e, column.Float64)
+		r.mustHave(e)
+		var known bool
+		if sums[i], known = r.reduced[string(keyOf(e))].(Sum); !known {
+			pending, into = append(pending, e), append(into, &sums[i])
+		}
+	}
+	if len(pending) == 0 {
+		return sums, nil
+	}
+	if _, counted := r.KnownCount(); !counted {
+		if err := r.keepInputs(pending...); err != nil {
+			return sums, err
+		}
+	}
+	sumAll := sumPairwise[float64]
+	if order.Float32 {
+		sumAll = sumPairwise[float32]
+	}
+	if err := sumAll(r, pending, order, into); err != nil {
+		return sums, err
+	}
+	for i, e := range pending {
+		r.remember(keyOf(e), *into[i])
+	}
+	return sums, nil
+}
+
+func sumPairwise[F float32 | float64](r *Rows, exprs []*Expr, order SumOrder, into []*Sum) error {
+	totals := make([]Pairwise[F], len(exprs))
+	for i := range totals {
+		totals[i].start(r.count, order.Block, order.Period)
+		*into[i] = Sum{Rows: r.count, Present: r.count}
+	}
+	var zeroed [1024]float64
+	var room []F
+	err := r.Scan(exprs, func(batch *column.Batch) error {
+		for i := range totals {
+			for values := range slices.Chunk(batch.Columns[i].Floats, len(zeroed)) {
+				if into[i].Present -= int64(zeroNaNs(zeroed[:], values)); order.MissingAsZero {
+					values = zeroed[:len(values)]
 				}
-				values[i] = F(x)
+				totals[i].Add(asPrecision(values, &room))
 			}
-			p.Add(values[:n])
-			sum.Present += int64(n - missing)
-			rest = rest[n:]
 		}
 		return nil
 	})
-	sum.Total = float64(p.Total())
-	return sum, err
+	for i := range totals {
+		into[i].Total = float64(totals[i].Total())
+	}
+	return err
+}
+
+// asPrecision returns values as F, which are in room unless they are F already.
+func asPrecision[F float32 | float64](values []float64, room *[]F) []F {
+	if unsafe.Sizeof(F(0)) == unsafe.Sizeof(values[0]) {
+		return arena.View[F](arena.Raw(values))
+	}
+	*room = (*room)[:0]
+	for _, x := range values {
+		*room = append(*room, F(x))
+	}
+	return *room
 }
 
 // Pairwise is a pairwise sum of a known number of values that arrive in pieces.

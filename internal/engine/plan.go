@@ -23,6 +23,9 @@ type pipeline struct {
 	decoded map[int]int
 	// rowBytes estimates the memory that one row takes in all slots.
 	rowBytes int
+	feeds    []*feed
+	// anyOrder, if set, takes the place of the sink.
+	anyOrder func(thread int, batch *column.Batch)
 	// releases free what kernels prepared for this pass.
 	releases []func()
 }
@@ -48,6 +51,17 @@ func (r *Rows) Scan(exprs []*Expr, sink func(*column.Batch) error) error {
 		return err
 	}
 	return p.run(exprs, sink)
+}
+
+// scanInAnyOrder is Scan for a sink that several threads call at once, each with its own number.
+func (r *Rows) scanInAnyOrder(exprs []*Expr, sink func(thread int, batch *column.Batch)) error {
+	r.mustHave(exprs...)
+	p, err := r.plan(exprs)
+	if err != nil {
+		return err
+	}
+	p.anyOrder = sink
+	return p.run(exprs, nil)
 }
 
 // plan finds the nearest rows from which exprs can be streamed, and runs the

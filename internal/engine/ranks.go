@@ -1,18 +1,14 @@
 package engine
 
 import (
-	"errors"
-	"fmt"
-	"math"
-	"math/bits"
 	"slices"
 
-	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
 // CountPresent is the number of values of e that are not missing. It keeps e for Ranked.
 func (r *Rows) CountPresent(e *Expr) (int64, error) {
+	r = r.withGapsOf(e)
 	if err := r.keepInputs(e); err != nil {
 		return 0, err
 	}
@@ -23,9 +19,18 @@ func (r *Rows) CountPresent(e *Expr) (int64, error) {
 	return counts[0].Int, nil
 }
 
+// withGapsOf undoes a filter that only drops the missing values of e, for those who skip them anyway.
+func (r *Rows) withGapsOf(e *Expr) *Rows {
+	if r.mask != nil && r.kept[e] == nil && r.parent.Has(e) && r.mask == Not(IsMissing(e)) {
+		return r.parent
+	}
+	return r
+}
+
 // Ranked returns the values that would be at the given positions if the values of an
 // Int64 or Float64 column that are not missing were sorted.
 func (r *Rows) Ranked(e *Expr, ranks ...int64) ([]column.Scalar, error) {
+	r = r.withGapsOf(e)
 	n, err := r.CountPresent(e)
 	if err != nil {
 		return nil, err
@@ -37,155 +42,7 @@ func (r *Rows) Ranked(e *Expr, ranks ...int64) ([]column.Scalar, error) {
 		}
 		searches[i] = rankSearch{bucket: bucket{size: n}, rank: rank}
 	}
-	return r.search(e, r.session.Literal(column.OfInt(0)), searches)
-}
-
-// bucket is the size values of a group whose ordered words are low to low + span.
-type bucket struct {
-	group     int64
-	low, span uint64
-	size      int64
-}
-
-// rankSearch has found the bucket of a value, and its rank in there.
-type rankSearch struct {
-	bucket
-	rank int64
-}
-
-// search finds values by rank, within the groups that a column numbers. It sorts
-// only a few of them: each pass narrows down the range that a sought one is in.
-func (r *Rows) search(e, group *Expr, searches []rankSearch) ([]column.Scalar, error) {
-	words := orderedWords(e)
-	extremes, err := r.Reduce(wordExtreme(words, 0), wordExtreme(words, math.MaxUint64))
-	if err != nil {
-		return nil, err
-	}
-	for i := range searches {
-		searches[i].low, searches[i].span = uint64(extremes[1].Int), uint64(extremes[0].Int-extremes[1].Int)
-	}
-	for slices.ContainsFunc(searches, func(s rankSearch) bool { return s.span > 0 }) {
-		if err := r.narrow(words, group, searches); err != nil {
-			return nil, err
-		}
-	}
-	values := make([]column.Scalar, len(searches))
-	for i, search := range searches {
-		values[i] = fromOrderedWord(e.Type(), search.low)
-	}
-	return values, nil
-}
-
-// wordExtreme is the greatest of some ordered words, or with all bits of flip set the least.
-func wordExtreme(words *Expr, flip uint64) *Aggregate {
-	return NewAggregate(fmt.Sprint("word extreme ", flip), column.Int64, func(states States[uint64], args []column.Vector) {
-		best := *states.At(0)
-		for i, word := range args[0].Ints {
-			best = max(best, (uint64(word)^flip)&(uint64(asByte(args[0].Nulls[i]))-1))
-		}
-		*states.At(0) = best
-	}, func(best *uint64, w *column.Writer) { w.Int(int64(*best ^ flip)) }, words)
-}
-
-// probe looks into a bucket during a pass: it collects a small one, and counts the parts of a large one.
-type probe struct {
-	bucket
-	words  []uint64
-	counts []int64
-	shift  int
-	// next is another probe of the same group.
-	next *probe
-}
-
-// minProbeWords is the least memory that makes a probe worth its pass.
-const minProbeWords = 256
-
-func (s *Session) maxProbes() int { return max(s.operatorBudget()/8/minProbeWords, 1) }
-
-func (r *Rows) narrow(words, group *Expr, searches []rankSearch) (err error) {
-	region := r.session.arena.Region()
-	defer region.Release()
-	defer arena.Recover(&err)
-	probes := map[bucket]*probe{}
-	var byGroup []*probe
-	for _, search := range searches {
-		if search.span > 0 && probes[search.bucket] == nil && len(probes) < r.session.maxProbes() {
-			byGroup = append(byGroup, make([]*probe, max(int(search.group)+1-len(byGroup), 0))...)
-			byGroup[search.group] = &probe{bucket: search.bucket, next: byGroup[search.group]}
-			probes[search.bucket] = byGroup[search.group]
-		}
-	}
-	for _, p := range probes {
-		p.allocate(region, max(r.session.operatorBudget()/8/len(probes)*7/8, minProbeWords))
-	}
-	err = r.Scan([]*Expr{words, group}, func(batch *column.Batch) error {
-		observe(byGroup, &batch.Columns[0], batch.Columns[1].Ints)
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	for _, p := range probes {
-		slices.Sort(p.words)
-	}
-	for i := range searches {
-		if p := probes[searches[i].bucket]; p != nil {
-			p.advance(&searches[i])
-		}
-	}
-	return nil
-}
-
-// orderedWords is orderedWord for each value that is not missing.
-func orderedWords(e *Expr) *Expr {
-	return Apply("ordered word", column.Int64, func(r *arena.Region, args []column.Vector) column.Vector {
-		v := &args[0]
-		out := column.Make(r, column.Int64, v.Len())
-		for i := range out.Ints {
-			out.Ints[i] = int64(orderedWord(v, i))
-		}
-		out.Nulls = missingOf(r, v)
-		return out
-	}, e)
-}
-
-func (p *probe) allocate(region *arena.Region, words int) {
-	if p.size <= int64(words) {
-		p.words = arena.Make[uint64](region, int(p.size))[:0]
-		return
-	}
-	p.shift = max(bits.Len64(p.span)-min(bits.Len(uint(words))-1, 14), 0)
-	p.counts = arena.Zeroed[int64](region, int(p.span>>p.shift)+1)
-}
-
-func observe(byGroup []*probe, words *column.Vector, groups []int64) {
-	for i, word := range words.Ints {
-		if words.Nulls[i] || groups[i] >= int64(len(byGroup)) {
-			continue
-		}
-		for p := byGroup[groups[i]]; p != nil; p = p.next {
-			switch offset := uint64(word) - p.low; {
-			case offset > p.span:
-			case p.counts == nil:
-				p.words = append(p.words, uint64(word))
-			default:
-				p.counts[offset>>p.shift]++
-			}
-		}
-	}
-}
-
-func (p *probe) advance(search *rankSearch) {
-	if p.counts == nil {
-		search.low, search.span = p.words[search.rank], 0
-		return
-	}
-	part := uint64(0)
-	for ; search.rank >= p.counts[part]; part++ {
-		search.rank -= p.counts[part]
-	}
-	search.low += part << p.shift
-	search.span, search.size = min(1<<p.shift-1, p.span-part<<p.shift), p.counts[part]
+	return r.search(e, nil, searches)
 }
 
 // Ranked is, for each group, the value of e at a position among its values that
@@ -216,25 +73,46 @@ func soughtRank(groups *Cursor) int64 {
 	return -1
 }
 
+// groupRank is a position among the sorted values of a group.
+type groupRank struct{ group, rank int64 }
+
 func (g *Grouping) rankedBySearch(out *Builder, e *Expr, groups *Cursor) error {
+	// A median or quantile asks for two neighbours in turn, which one search finds at no more cost.
+	known := g.ranks[e]
+	found := map[groupRank]column.Scalar{}
+	var sought, searched []groupRank
 	var searches []rankSearch
 	for group := int64(0); groups.Next(); group++ {
-		if rank := soughtRank(groups); rank >= 0 {
-			searches = append(searches, rankSearch{bucket{group: group, size: groups.At(2).Int}, rank})
+		at, present := groupRank{group, soughtRank(groups)}, groups.At(2).Int
+		sought = append(sought, at)
+		if value, ok := known[at]; ok {
+			found[at] = value
+			continue
+		}
+		for rank := at.rank; rank >= 0 && rank < min(at.rank+2, present); rank++ {
+			searched, searches = append(searched, groupRank{group, rank}), append(searches, rankSearch{bucket{group: group, size: present}, rank})
 		}
 	}
-	group := g.input.Find(g, g.by...)
-	if err := errors.Join(groups.Err(), g.input.Keep(group, e)); err != nil {
+	if err := groups.Err(); err != nil {
 		return err
 	}
-	values, err := g.input.search(e, group, searches)
-	if err != nil {
-		return err
+	if len(searches) > 0 {
+		group := g.input.Find(g, g.by...)
+		if err := g.input.Keep(group, e); err != nil {
+			return err
+		}
+		values, err := g.input.search(e, group, searches)
+		if err != nil {
+			return err
+		}
+		for i, at := range searched {
+			found[at] = values[i]
+		}
+		g.ranks = map[*Expr]map[groupRank]column.Scalar{e: found}
 	}
-	for group := range groups.count {
-		if len(searches) > 0 && searches[0].group == group {
-			out.Append(values[0])
-			searches, values = searches[1:], values[1:]
+	for _, at := range sought {
+		if at.rank >= 0 {
+			out.Append(found[at])
 		} else {
 			out.Append(column.Null(out.typ))
 		}

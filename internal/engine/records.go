@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -152,106 +151,6 @@ func (w *recordWriter) flush() {
 func (w *recordWriter) release() {
 	w.arena.Free(w.block)
 	w.block, w.used = nil, 0
-}
-
-// run is a sequence of records in scratch, as blocks.
-type run struct{ blocks []extent }
-
-type extent struct {
-	offset int64
-	size   int
-}
-
-func (s *Session) runWriter(into *run, blockBytes int) *recordWriter {
-	return &recordWriter{arena: s.arena, size: blockBytes, emit: func(block []byte) error {
-		offset, err := s.spill(block)
-		into.blocks = append(into.blocks, extent{offset, len(block)})
-		return err
-	}}
-}
-
-// runReader reads a run through a buffer of one block.
-type runReader struct {
-	session *Session
-	blocks  []extent
-	buffer  []byte
-	unread  []byte
-}
-
-func (r *runReader) nextBlock() []byte {
-	if len(r.blocks) == 0 {
-		r.release()
-		return nil
-	}
-	block := r.blocks[0]
-	r.blocks = r.blocks[1:]
-	if block.size > len(r.buffer) {
-		r.release()
-		buffer, err := r.session.arena.Alloc(costOf(block.size))
-		arena.Must(err)
-		r.buffer = buffer
-	}
-	arena.Must(r.session.ctx.Err())
-	arena.Must(r.session.unspill(r.buffer[:block.size], block.offset))
-	return r.buffer[:block.size]
-}
-
-// next returns nil at the end. A record is valid until the next call. It fails by arena.Must.
-func (r *runReader) next() record {
-	if len(r.unread) == 0 {
-		if r.unread = r.nextBlock(); r.unread == nil {
-			return nil
-		}
-	}
-	rec := recordAt(r.unread)
-	r.unread = r.unread[len(rec):]
-	return rec
-}
-
-func (r *runReader) release() {
-	r.session.arena.Free(r.buffer)
-	r.buffer = nil
-}
-
-// readAhead calls use with each block in turn, while the next few are being read.
-func (s *Session) readAhead(blocks []extent, use func(block []byte)) error {
-	// A lane reads every fourth block, and the next only when told that the last has been used.
-	type lane struct {
-		block []byte
-		read  chan error
-		used  chan struct{}
-	}
-	var lanes [4]lane
-	var running sync.WaitGroup
-	defer running.Wait()
-	for first := range min(len(blocks), len(lanes)) {
-		l := &lanes[first]
-		l.read, l.used = make(chan error, 1), make(chan struct{}, 1)
-		defer close(l.used)
-		running.Go(func() {
-			reader := &runReader{session: s}
-			defer reader.release()
-			fetch := func(i int) (err error) {
-				defer arena.Recover(&err)
-				reader.blocks = blocks[i : i+1]
-				l.block = reader.nextBlock()
-				return nil
-			}
-			for i, wanted := first, true; i < len(blocks) && wanted; i += len(lanes) {
-				l.read <- fetch(i)
-				_, wanted = <-l.used
-			}
-		})
-	}
-	for i := range blocks {
-		l := &lanes[i%len(lanes)]
-		if err := <-l.read; err != nil {
-			return err
-		}
-		use(l.block)
-		l.used <- struct{}{}
-	}
-	return nil
 }
 
 // batchWriter decodes the records written to it and passes them to sink in batches.

@@ -125,9 +125,16 @@ func (r *Rows) Count() (int64, error) {
 	if n, ok := r.KnownCount(); ok {
 		return n, nil
 	}
-	if _, sorted := r.producer.(*sorting); sorted {
-		n, err := r.parent.Count()
-		r.KnownCount()
+	if _, sorted := r.producer.(*sorting); sorted || r.bounds != nil && r.parent.isSorted() {
+		_, err := r.parent.Count()
+		n, _ := r.KnownCount()
+		return n, err
+	}
+	if unsorted, order := r.unsorted(nil); len(order) > 0 {
+		n, err := unsorted.Count()
+		if err == nil {
+			r.count = n
+		}
 		return n, err
 	}
 	err := r.Scan(nil, func(*column.Batch) error { return nil })
@@ -264,18 +271,6 @@ func typesOf(exprs []*Expr) []column.Type {
 		types[i] = e.Type()
 	}
 	return types
-}
-
-// cached returns the result of compute, which runs once for each key on r.
-func cached[T any](r *Rows, key identity, compute func() (T, error)) (T, error) {
-	if result, ok := r.reduced[string(key)]; ok {
-		return result.(T), nil
-	}
-	result, err := compute()
-	if err == nil {
-		r.remember(key, result)
-	}
-	return result, err
 }
 
 // maxReduced stops a loop of distinct reductions from filling the heap.

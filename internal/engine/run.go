@@ -24,7 +24,6 @@ type pass struct {
 	*pipeline
 	outputs []int
 	sink    func(*column.Batch) error
-	batch   column.Batch
 	// inputs has the slot of each vector that the source yields.
 	inputs []int
 	// Source columns that are stored on the way, with their slots.
@@ -63,11 +62,21 @@ func (p *pipeline) run(exprs []*Expr, sink func(*column.Batch) error) (err error
 			err = run.finish(complete)
 		}
 	}()
-	err = run.readPieces(scan.Readers())
+	err = run.read(scan)
 	if complete = err == nil; errors.Is(err, ErrStop) {
 		return nil
 	}
 	return err
+}
+
+func (p *pass) read(scan column.Scan) (err error) {
+	defer arena.Recover(&err)
+	if kept, ok := scan.(*keptScan); ok {
+		p.startFeeds(kept.start, kept.stop)
+	} else {
+		p.startFeeds(0, End)
+	}
+	return p.readPieces(scan.Readers())
 }
 
 func (p *pass) open() (column.Scan, error) {
@@ -136,6 +145,9 @@ func (p *pass) prepare(f *frame, reader column.Reader) (more bool, err error) {
 	for _, step := range p.parallel {
 		step(f)
 	}
+	if p.anyOrder != nil && len(p.ordered) == 0 {
+		p.anyOrder(f.thread, f.collect(len(p.stages)-1, p.outputs))
+	}
 	return more, nil
 }
 
@@ -155,14 +167,16 @@ func (p *pass) fold(f *frame) (err error) {
 		s.dropped += int64(f.stages[i].dropped)
 	}
 	if len(p.keeping) > 0 {
-		if err := p.keeper.append(p.collect(f, 0, p.keepingFrom)); err != nil {
+		if err := p.keeper.append(f.collect(0, p.keepingFrom)); err != nil {
 			return err
 		}
 	}
-	if batch := p.collect(f, len(p.stages)-1, p.outputs); batch.Len > 0 {
+	if batch := f.collect(len(p.stages)-1, p.outputs); batch.Len > 0 && p.anyOrder == nil {
 		if err := p.sink(batch); err != nil {
 			return err
 		}
+	} else if batch.Len > 0 && len(p.ordered) > 0 {
+		p.anyOrder(f.thread, batch)
 	}
 	for i := len(p.stages) - 1; i > 0; i-- {
 		if before := f.stages[i-1]; before.position+int64(before.rows) >= p.stages[i].stop {
@@ -173,12 +187,12 @@ func (p *pass) fold(f *frame) (err error) {
 	return p.session.ctx.Err()
 }
 
-func (p *pass) collect(f *frame, stage int, slots []int) *column.Batch {
-	p.batch.Len, p.batch.Columns = f.stages[stage].rows, p.batch.Columns[:0]
+func (f *frame) collect(stage int, slots []int) *column.Batch {
+	f.batch.Len, f.batch.Columns = f.stages[stage].rows, f.batch.Columns[:0]
 	for _, slot := range slots {
-		p.batch.Columns = append(p.batch.Columns, f.vectors[slot])
+		f.batch.Columns = append(f.batch.Columns, f.vectors[slot])
 	}
-	return &p.batch
+	return &f.batch
 }
 
 // finish records what a pass has learned.

@@ -25,7 +25,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
-// Scratch is where state spills. ReadAt is called from several goroutines, also during an Append.
+// Scratch is where state spills. It must be safe for concurrent use.
 type Scratch interface {
 	Append(p []byte) (offset int64, err error)
 	io.ReaderAt
@@ -42,15 +42,19 @@ type Session struct {
 	scratchOnce sync.Once
 	scratch     Scratch
 	scratchErr  error
-	spilling    sync.Mutex
+	fetchOnce   sync.Once
+	fetches     chan *fetch
+	fetching    sync.WaitGroup
 
-	// resident counts the arena bytes of kept columns.
+	// resident counts the arena bytes of kept columns, and what is borrowed of their budget.
 	resident atomic.Int64
 	lastID   uint64
 	exprs    interned[Expr]
 	rows     interned[Rows]
 	sources  []*Rows
 	witness  job.Witness
+	// counted is the first count of the column last searched, with which its other ranks begin.
+	counted countedColumn
 }
 
 // NewSession returns a session with an arena of config.Arena bytes. It calls
@@ -65,6 +69,7 @@ func (s *Session) Arena() *arena.Arena { return s.arena }
 
 // Close frees the arena and the scratch. Nothing of the session may be used afterwards.
 func (s *Session) Close() error {
+	s.stopFetching()
 	s.arena.Close()
 	if s.scratch == nil {
 		return nil
@@ -75,15 +80,15 @@ func (s *Session) Close() error {
 var errNoScratch = errors.New("state outgrew its capacity and there is no scratch space")
 
 func (s *Session) spill(p []byte) (offset int64, err error) {
-	s.spilling.Lock()
-	defer s.spilling.Unlock()
 	s.scratchOnce.Do(func() {
 		if s.scratchErr = errNoScratch; s.openScratch != nil {
-			s.scratch, s.scratchErr = s.openScratch()
+			var scratch Scratch
+			if scratch, s.scratchErr = s.openScratch(); s.scratchErr == nil {
+				s.scratch = scratch
+			}
 		}
 	})
 	if s.scratchErr != nil {
-		s.scratch = nil
 		return 0, s.scratchErr
 	}
 	return s.scratch.Append(p)
@@ -114,3 +119,18 @@ func batchBudget(config ir.Config) mem.Bytes { return config.Window.Times(2) }
 func (s *Session) operatorBudget() int { return int(s.config.State / 8 * 4) } // a hash table or a sort buffer
 func (s *Session) bufferBudget() int   { return int(s.config.State / 8) }     // twice: an operator's writers, a source's
 func (s *Session) residentBudget() int { return int(s.config.State / 8 * 2) } // kept columns
+
+// borrowResident takes up to most bytes of what kept columns leave of their budget, until restore is called.
+func (s *Session) borrowResident(most int) (bytes int, restore func()) {
+	bytes = min(max(s.residentBudget()-int(s.resident.Load()), 0), most)
+	s.resident.Add(int64(bytes))
+	return bytes, func() { s.resident.Add(-int64(bytes)) }
+}
+
+// idleBudget is for an operator that has read its input and released its memory. No scan is
+// running, so it may have most of the arena, less the buffers of its result. It calls restore at its end.
+func (s *Session) idleBudget() (bytes int, restore func()) {
+	_, restore = s.borrowResident(s.residentBudget())
+	available := int(s.arena.Available()) - s.bufferBudget()
+	return max(min(available/16*15, 2*int(s.config.State)), s.operatorBudget()), restore
+}

@@ -30,20 +30,53 @@ func (order *sorting) produce(r *Rows, columns []*Expr) error {
 	return sortInto(r, r.parent, order.keys, columns, bounds{0, End})
 }
 
-// skipSorts replaces a sort of sorted rows with one sort by the keys of both.
-func skipSorts(input *Rows, keys []SortKey, columns []*Expr) (*Rows, []SortKey) {
-	for {
-		earlier, sorted := input.producer.(*sorting)
-		needsIt := func(e *Expr) bool { return e.home == input }
-		if !sorted || len(input.kept) > 0 || slices.ContainsFunc(columns, needsIt) ||
-			slices.ContainsFunc(keys, func(key SortKey) bool { return needsIt(key.Expr) }) {
-			return input, keys
-		}
-		input = input.parent
-		if g, grouped := input.producer.(*Grouping); !grouped || !slices.ContainsFunc(keys, func(key SortKey) bool { return key.Expr == g.FirstPosition() }) {
-			keys = slices.Concat(keys, earlier.keys) // no two groups begin at one position, so they would break no tie
+func (r *Rows) isSorted() bool {
+	_, sorted := r.producer.(*sorting)
+	return sorted
+}
+
+// unsorted returns the rows of r without the sorts that led to them, as far as exprs allow,
+// and the keys that would put them in order again. Nothing may be kept in the result.
+func (r *Rows) unsorted(exprs []*Expr) (*Rows, []SortKey) {
+	if len(r.kept) > 0 || slices.ContainsFunc(exprs, func(e *Expr) bool { return e.home == r }) {
+		return r, nil
+	}
+	if order, sorted := r.producer.(*sorting); sorted {
+		return r.parent.unsortedFor(order.keys, exprs)
+	}
+	if r.mask != nil {
+		if rows, keys := r.parent.unsorted(append(slices.Clip(exprs), r.mask)); len(keys) > 0 {
+			return rows.Filter(r.mask), keys
 		}
 	}
+	return r, nil
+}
+
+// unsortedFor is unsorted for rows about to be sorted by keys. One sort then does for all.
+func (r *Rows) unsortedFor(keys []SortKey, exprs []*Expr) (*Rows, []SortKey) {
+	exprs = slices.Clip(exprs)
+	for _, key := range keys {
+		exprs = append(exprs, key.Expr)
+	}
+	rows, earlier := r.unsorted(exprs)
+	g := rows.foldedBy()
+	keys = slices.Clip(keys)
+	for _, key := range earlier {
+		// No two groups begin at one position, so later keys would break no tie. Nor would a key that is there already.
+		if !slices.ContainsFunc(keys, func(k SortKey) bool { return k.Expr == key.Expr || g != nil && k.Expr == g.FirstPosition() }) {
+			keys = append(keys, key)
+		}
+	}
+	return rows, keys
+}
+
+// foldedBy is the grouping of which r has some groups, in the order in which they were folded, or nil.
+func (r *Rows) foldedBy() *Grouping {
+	for r.mask != nil {
+		r = r.parent
+	}
+	g, _ := r.producer.(*Grouping)
+	return g
 }
 
 // Past these limits, sorting once and keeping the result is cheaper than a top-k.
@@ -62,19 +95,35 @@ type topK struct{ *sorting }
 func (order topK) produce(r *Rows, columns []*Expr) error {
 	order.topKs++
 	sorted := r.parent
-	columns = slices.Clone(columns)
-	position := slices.Index(columns, sorted.Position())
-	if position >= 0 {
-		columns = slices.Delete(columns, position, position+1)
+	// Two kinds of position need no sort of all the rows: that in this order, and that among groups.
+	var carried []*Expr
+	var own *Expr
+	var places []groupPlace
+	for _, e := range columns {
+		if e == sorted.Position() {
+			own = e
+		} else if place, ok := placeAmongGroups(e); ok && r.bounds.stop <= maxPlaces {
+			carried, places = append(carried, place.key), append(places, place)
+		} else {
+			carried = append(carried, e)
+		}
 	}
-	if err := sortInto(r, sorted.parent, order.keys, columns, *r.bounds); err != nil || position < 0 {
+	if err := sortInto(r, sorted.parent, order.keys, carried, *r.bounds); err != nil {
 		return err
+	}
+	for _, place := range places {
+		if err := place.fill(r); err != nil {
+			return err
+		}
+	}
+	if own == nil {
+		return nil
 	}
 	b := r.session.NewBuilder(column.Int64)
 	for i := range r.count {
 		b.Append(column.OfInt(r.bounds.start + i))
 	}
-	return r.attachAs(sorted.Position(), b)
+	return r.attachAs(own, b)
 }
 
 // The witness of a top-k holds this many of its keys, cut to this length.
@@ -86,7 +135,7 @@ const (
 // sortInto sorts columns of input, and keeps a slice of the result in out.
 func sortInto(out, input *Rows, keys []SortKey, columns []*Expr, slice bounds) (err error) {
 	s := out.session
-	input, keys = skipSorts(input, keys, columns)
+	input, keys = input.unsortedFor(keys, columns)
 	sorter, err := sortRows(input, encodeKeys(keys), columns, slice.stop)
 	if err != nil {
 		return err

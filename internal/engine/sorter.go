@@ -24,6 +24,8 @@ type sorter struct {
 	cutoff  []byte
 	runs    []*run
 	readers []*runReader
+	// restore gives back the budget of the readers.
+	restore func()
 }
 
 // entry is a record being sorted, with the eight key bytes that are being compared.
@@ -108,7 +110,9 @@ func (s *sorter) writeRun(records recordSource) *run {
 	for rec, n := records.next(), int64(0); rec != nil && n < s.limit; rec, n = records.next(), n+1 {
 		writer.add(rec)
 	}
-	writer.flush()
+	if writer.flush(); len(written.latest) > 4 {
+		arena.Must(written.spillIndex(s.session))
+	}
 	return written
 }
 
@@ -135,8 +139,13 @@ func (s *sorter) sorted() recordSource {
 }
 
 func (s *sorter) merge(runs []*run) recordSource {
+	// The next block of each run is read ahead if there is memory for it.
+	var budget int
+	budget, s.restore = s.session.idleBudget()
+	depth := min(max((budget-s.blockBytes())/(len(runs)*fetchCost(s.blockBytes())), 1), 3)
 	for _, r := range runs {
-		s.readers = append(s.readers, &runReader{session: s.session, blocks: r.blocks})
+		s.readers = append(s.readers, s.session.newRunReader(depth))
+		s.readers[len(s.readers)-1].open(r)
 	}
 	return newMerger(s.readers)
 }
@@ -146,7 +155,10 @@ func (s *sorter) release() {
 	for _, reader := range s.readers {
 		reader.release()
 	}
-	s.buffer, s.readers = nil, nil
+	if s.restore != nil {
+		s.restore()
+	}
+	s.buffer, s.readers, s.restore = nil, nil, nil
 }
 
 type bufferReader struct {

@@ -18,8 +18,8 @@ type source struct {
 }
 
 // Source returns the rows of an input and its columns. Likely lists the columns
-// that the program seems to name: if the input has to be read a second time,
-// those are kept along with the ones in use, to spare it a third.
+// that the program seems to name: those are kept along with the ones in use,
+// to spare it a further pass.
 func (s *Session) Source(input column.Source, columns int, likely []int) (*Rows, []*Expr) {
 	src := &source{Source: input, relied: make([]bool, columns), likely: likely}
 	rows := s.newRows(Rows{source: src, count: unknownCount})
@@ -49,10 +49,10 @@ func (src *source) unproven() []int {
 	return indexes
 }
 
-// worthKeeping returns the columns to store during a complete pass. Most
-// programs make one pass, so the first stores nothing.
+// worthKeeping returns the columns to store during a complete pass. Most programs make one
+// pass, so the first stores nothing, unless the program names a column that it has yet to use.
 func (src *source) worthKeeping(rows *Rows) []*Expr {
-	if src.passes == 0 {
+	if src.passes == 0 && !slices.ContainsFunc(src.likely, func(i int) bool { return !src.relied[i] }) {
 		return nil
 	}
 	// A loop over many columns must not read the input once for each of them.

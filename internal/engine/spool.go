@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"runtime"
 	"sort"
 
@@ -16,6 +17,9 @@ type spool struct {
 	text    int64 // in plain chunks
 	words   *dictionary
 	chunks  []chunk
+	outline outline
+	// largestChunk is the most bytes in a chunk.
+	largestChunk int
 	// resident has the bytes of every chunk, or is nil once the spool has spilled.
 	resident *residence
 }
@@ -26,6 +30,7 @@ type chunk struct {
 	end      int64 // the position after its last row
 	offset   int64 // in scratch
 	packing  packing
+	size     uint32
 	hasNulls bool
 }
 
@@ -49,7 +54,7 @@ func (r *residence) free() {
 }
 
 func (s *Session) newSpool(typ column.Type) *spool {
-	sp := &spool{session: s, typ: typ, resident: &residence{session: s}}
+	sp := &spool{session: s, typ: typ, outline: emptyOutline(), resident: &residence{session: s}}
 	runtime.AddCleanup(sp, (*residence).free, sp.resident)
 	return sp
 }
@@ -65,7 +70,8 @@ func (sp *spool) textPerRow() int { return int(sp.text / max(sp.rows, 1)) }
 
 func (sp *spool) add(data []byte, rows int, added chunk) (err error) {
 	sp.rows += int64(rows)
-	added.end = sp.rows
+	added.end, added.size = sp.rows, uint32(len(data))
+	sp.largestChunk = max(sp.largestChunk, len(data))
 	if sp.resident != nil && !sp.addResident(data) {
 		// All of it goes, so that one large column does not crowd out many small ones.
 		for i, earlier := range sp.resident.chunks {
@@ -104,99 +110,133 @@ func (sp *spool) addResident(data []byte) bool {
 	return true
 }
 
-func (sp *spool) load(p []byte, chunk, offset int) {
-	if len(p) == 0 {
-		return
+// chunkAt is the index of the chunk that holds a position.
+func (sp *spool) chunkAt(position int64) int {
+	return sort.Search(len(sp.chunks), func(i int) bool { return sp.chunks[i].end > position })
+}
+
+func (sp *spool) chunkStart(index int) int64 {
+	if index == 0 {
+		return 0
 	}
-	if sp.resident != nil {
-		copy(p, sp.resident.chunks[chunk][offset:])
-		runtime.KeepAlive(sp)
-		return
-	}
-	arena.Must(sp.session.unspill(p, sp.chunks[chunk].offset+int64(offset)))
+	return sp.chunks[index-1].end
 }
 
 // part is the share of one chunk in a read.
 type part struct {
-	chunk, chunkRows int
-	first, rows      int // within the chunk
-	at               int // within the result
+	values      *spool
+	chunk       *chunk
+	chunkRows   int
+	first, rows int // within the chunk
+	// data is the whole chunk, if that is in memory, and slot is what holds it there, if a feed does.
+	data []byte
+	slot *feedSlot
+	// The part's plain text is so many bytes from an offset in the chunk.
+	textOffset, textSize int
 }
 
-func (sp *spool) parts(start int64, n int, visit func(part)) {
-	index := sort.Search(len(sp.chunks), func(i int) bool { return sp.chunks[i].end > start })
-	for at := 0; at < n; index++ {
-		var begin int64
-		if index > 0 {
-			begin = sp.chunks[index-1].end
-		}
-		p := part{chunk: index, chunkRows: int(sp.chunks[index].end - begin), first: int(start + int64(at) - begin), at: at}
-		p.rows = min(n-at, p.chunkRows-p.first)
-		visit(p)
-		at += p.rows
+// view returns as many bytes of the chunk as room has, and uses room only if they are not in memory.
+func (p *part) view(room []byte, offset int) []byte {
+	if p.data != nil {
+		return p.data[offset:][:len(room)]
 	}
+	arena.Must(p.values.session.unspill(room, p.chunk.offset+int64(offset)))
+	return room
+}
+
+func (p *part) load(into []byte, offset int) {
+	if len(into) > 0 {
+		copy(into, p.view(into, offset))
+	}
+}
+
+func (sp *spool) part(index int, start int64, most int, ahead *feed) part {
+	begin := sp.chunkStart(index)
+	p := part{values: sp, chunk: &sp.chunks[index], first: int(start - begin)}
+	p.chunkRows = int(p.chunk.end - begin)
+	p.rows = min(most, p.chunkRows-p.first)
+	if sp.resident != nil {
+		p.data = sp.resident.chunks[index]
+	} else if p.slot = ahead.take(index); p.slot != nil {
+		p.data = p.slot.wait()
+	}
+	return p
 }
 
 // read copies n values from position start into r. It fails by arena.Must.
 func (sp *spool) read(r *arena.Region, start int64, n int) column.Vector {
+	return sp.readFed(r, start, n, nil)
+}
+
+// readFed is read, from the chunks of a feed where it has them.
+func (sp *spool) readFed(r *arena.Region, start int64, n int, ahead *feed) column.Vector {
+	defer runtime.KeepAlive(sp)
 	v := column.Make(r, sp.typ, n)
-	var nulls []byte
-	if sp.typ != column.Float64 {
-		nulls = arena.Zeroed[byte](r, n)
-	}
-	var texts []textPart
 	if sp.words != nil {
 		v.Bytes = sp.words.text
 	}
-	textEnd, hasNulls := len(v.Bytes), false
-	sp.parts(start, n, func(p part) {
-		c, out, width := &sp.chunks[p.chunk], v.Slice(p.at, p.at+p.rows), storedWidth(sp.typ)
-		flags := nulls[min(p.at, len(nulls)):min(p.at+p.rows, len(nulls))]
-		switch {
-		case c.packing.width > 0:
-			// The codes go at the end of the result, which unpacking reaches only after reading them.
-			codes := out.Fixed()[p.rows*(8-int(c.packing.width)):]
-			sp.load(codes, p.chunk, p.first*int(c.packing.width))
-			hasNulls = c.packing.unpack(out, flags, codes, sp.words) || hasNulls
-			return
-		case sp.typ == column.String:
-			text := sp.readSpans(r, out.Spans, p, textEnd)
-			texts, textEnd = append(texts, text), textEnd+text.size
-		default:
-			sp.load(out.Fixed(), p.chunk, p.first*width)
+	parts, textEnd := make([]part, 0, 4), len(v.Bytes)
+	for index, at := sp.chunkAt(start), 0; at < n; index++ {
+		p := sp.part(index, start+int64(at), n-at, ahead)
+		if p.chunk.hasNulls && v.Nulls == nil {
+			v.Nulls = arena.Zeroed[bool](r, n)
 		}
-		if c.hasNulls {
-			sp.load(flags, p.chunk, p.chunkRows*width+p.first)
-			hasNulls = true
-		}
-	})
-	if hasNulls {
-		v.Nulls = arena.View[bool](nulls)
+		out := v.Slice(at, at+p.rows)
+		p.readValues(r, &out, textEnd)
+		parts, at, textEnd = append(parts, p), at+p.rows, textEnd+p.textSize
 	}
-	if len(texts) > 0 {
-		v.Bytes = append(r.Bytes(textEnd)[:0], v.Bytes...)[:textEnd]
-		for _, text := range texts {
-			sp.load(v.Bytes[text.at:][:text.size], text.chunk, text.offset)
+	if at := len(v.Bytes); textEnd > at {
+		// Spare bytes let a kernel load a whole word of the last string.
+		v.Bytes = append(r.Bytes(textEnd + 16)[:0], v.Bytes...)[:textEnd+16]
+		for i := range parts {
+			parts[i].load(v.Bytes[at:][:parts[i].textSize], parts[i].textOffset)
+			at += parts[i].textSize
 		}
+	}
+	for _, p := range parts {
+		if p.slot != nil {
+			ahead.done(p.slot, p.rows)
+		}
+	}
+	if bytes.IndexByte(arena.Raw(v.Nulls), 1) < 0 {
+		v.Nulls = nil
 	}
 	return v
 }
 
-// textPart is text to be copied from an offset in a chunk to a place in a vector.
-type textPart struct{ chunk, offset, at, size int }
+// readValues fills out, except for plain text, whose spans it makes begin at textAt.
+func (p *part) readValues(r *arena.Region, out *column.Vector, textAt int) {
+	var nulls []byte
+	if p.chunk.hasNulls {
+		nulls = arena.Raw(out.Nulls)
+	}
+	width := storedWidth(out.Type)
+	switch packing := p.chunk.packing; {
+	case packing.width > 0:
+		// Codes that must be loaded go at the end of the result, which unpacking reaches only after reading them.
+		room := out.Fixed()[p.rows*(8-int(packing.width)):]
+		packing.unpack(out, nulls, p.view(room, p.first*int(packing.width)), p.values.words)
+		return
+	case out.Type == column.String:
+		p.readSpans(r, out.Spans, textAt)
+	default:
+		p.load(out.Fixed(), p.first*width)
+	}
+	p.load(nulls, p.chunkRows*width+p.first)
+}
 
-func (sp *spool) readSpans(r *arena.Region, spans []column.Span, p part, at int) textPart {
+func (p *part) readSpans(r *arena.Region, spans []column.Span, at int) {
 	ends := arena.Make[uint32](r, p.rows+1) // the first is where the part's text begins
 	if p.first == 0 {
 		ends[0] = 0
-		sp.load(arena.Raw(ends[1:]), p.chunk, 0)
+		p.load(arena.Raw(ends[1:]), 0)
 	} else {
-		sp.load(arena.Raw(ends), p.chunk, (p.first-1)*4)
+		p.load(arena.Raw(ends), (p.first-1)*4)
 	}
 	shift := uint32(at) - ends[0]
 	for i := range spans {
 		spans[i] = column.Span{Start: ends[i] + shift, End: ends[i+1] + shift}
 	}
-	textAt := p.chunkRows * (4 + int(asByte(sp.chunks[p.chunk].hasNulls)))
-	return textPart{p.chunk, textAt + int(ends[0]), at, int(ends[p.rows] - ends[0])}
+	p.textOffset = p.chunkRows*(4+int(asByte(p.chunk.hasNulls))) + int(ends[0])
+	p.textSize = int(ends[p.rows] - ends[0])
 }

@@ -74,5 +74,5 @@ func (s *Session) Spill(p []byte) (offset int64, err error) { return s.spill(p) 
 // Unspill fills p from what Spill wrote.
 func (s *Session) Unspill(p []byte, offset int64) error { return s.unspill(p, offset) }
 
-// Seekable keeps whatever it takes for slices of r to compute e without reading the rows before them.
-func (r *Rows) Seekable(e *Expr) error { return r.keepInputs(e) }
+// Seekable keeps whatever it takes for slices of r to compute exprs without reading the rows before them.
+func (r *Rows) Seekable(exprs ...*Expr) error { return r.keepInputs(exprs...) }

@@ -65,10 +65,10 @@ func (p *pass) readPieces(readers []column.Reader) error {
 	t := &turns{}
 	t.changed.L = &t.mu
 	var others sync.WaitGroup
-	for _, reader := range readers[1:] {
-		others.Go(func() { p.work(t, reader) })
+	for i, reader := range readers[1:] {
+		others.Go(func() { p.work(t, reader, i+1) })
 	}
-	p.work(t, readers[0])
+	p.work(t, readers[0], 0)
 	others.Wait()
 	if t.crash != nil {
 		panic(t.crash)
@@ -76,16 +76,19 @@ func (p *pass) readPieces(readers []column.Reader) error {
 	return t.err
 }
 
-func (p *pass) work(t *turns, reader column.Reader) {
-	f := &frame{region: p.session.arena.Region(), vectors: make([]column.Vector, len(p.slots)), stages: make([]stageFrame, len(p.stages))}
+// withStack notes where a fault of the runtime happened, which raising it again on another goroutine would lose.
+func withStack(crash any) any {
+	if fault, ok := crash.(interface{ RuntimeError() }); ok {
+		return fmt.Errorf("%v\n%s", fault, debug.Stack())
+	}
+	return crash
+}
+
+func (p *pass) work(t *turns, reader column.Reader, thread int) {
+	f := &frame{thread: thread, region: p.session.arena.Region(), vectors: make([]column.Vector, len(p.slots)), stages: make([]stageFrame, len(p.stages))}
 	defer f.region.Release()
 	defer func() {
-		crash := recover()
-		if fault, ok := crash.(interface{ RuntimeError() }); ok {
-			// Raising it again on another goroutine would lose the place.
-			crash = fmt.Errorf("%v\n%s", fault, debug.Stack())
-		}
-		if crash != nil {
+		if crash := withStack(recover()); crash != nil {
 			t.end(nil, crash)
 		}
 	}()

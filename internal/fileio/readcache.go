@@ -4,6 +4,7 @@ import "sync"
 
 const (
 	readSlots = 4
+	slotBytes = 192 << 10
 	// block satisfies the alignment that direct I/O asks of offsets and lengths.
 	block = 4096
 )
@@ -30,7 +31,7 @@ func (s *slot) end() int64 { return s.start + int64(len(s.data)) }
 func (c *readCache) reset(memory []byte) {
 	c.freed.L = &c.mu
 	for i := range c.slots {
-		c.slots[i] = slot{data: memory[i*piece : i*piece : (i+1)*piece]}
+		c.slots[i] = slot{data: memory[i*slotBytes : i*slotBytes : (i+1)*slotBytes]}
 	}
 }
 
@@ -47,7 +48,7 @@ func (c *readCache) read(p []byte, offset, size int64, load func([]byte, int64) 
 	s.used = c.clock
 	if offset < s.start || offset >= s.end() {
 		s.start = offset - offset%block
-		length := int64(piece)
+		length := int64(slotBytes)
 		if !sequential {
 			length = min(length, (offset-s.start+int64(len(p))+block-1)/block*block)
 		}

@@ -59,6 +59,10 @@ type Lowered struct {
 	Scan ir.Scan
 	// Attributes are names that the input defines, such as its columns.
 	Attributes []string
+	// Large says that the input is a table whose columns would spill if they were kept.
+	// Varied lists those that seem to have many distinct values.
+	Large  bool
+	Varied []string
 	// Tree says that the path is a directory, and that every file below it may be read.
 	Tree bool
 }

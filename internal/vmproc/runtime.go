@@ -5,6 +5,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
+	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
@@ -26,4 +27,10 @@ func tuneRuntime(config ir.Config) mem.Bytes {
 	debug.SetGCPercent(400) // so that the limit decides, and not the little that is live
 	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2), collectorRoom)))
 	return mem.Bytes(samples[2].Value.Uint64())
+}
+
+// allowScratchThreads gives those that read and write scratch processors of their own. A goroutine
+// keeps its processor through a short system call, so the disk would otherwise never work while all threads compute.
+func allowScratchThreads(config ir.Config) {
+	runtime.GOMAXPROCS(max(config.Threads, 1) + engine.Fetchers)
 }

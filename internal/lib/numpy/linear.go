@@ -101,7 +101,7 @@ func variables(t *vm.Thread, args vm.Args) []*Array {
 	if !args.Bool(t, 2, true) {
 		axis = 0
 	}
-	var all []*Array
+	var given, all []*Array
 	for i := range 2 {
 		if !args.Has(i) {
 			continue
@@ -111,7 +111,11 @@ func variables(t *vm.Thread, args vm.Args) []*Array {
 		if a.Len(t) < 2 || a.Ndim() > 2 || a.Ndim() == 2 && args.Has(1) && (axis == 0) != a.fortran {
 			t.Abstain("cov is not supported on arrays of this shape")
 		}
-		r := reduction{a: a.astype(t, Float64), axis: allAxes}
+		given = append(given, a.astype(t, Float64))
+	}
+	sumTogether(t, given)
+	for _, a := range given {
+		r := reduction{a: a, axis: allAxes}
 		if a.Ndim() == 1 {
 			all = append(all, calculate(t, vm.Sub, r.a, r.mean(t)).(*Array))
 		} else {
@@ -130,8 +134,40 @@ func variables(t *vm.Thread, args vm.Args) []*Array {
 	return all
 }
 
+// sumTogether adds up long Float64 vectors over the same rows in one pass, so that asking for each sum takes none.
+func sumTogether(t *vm.Thread, vectors []*Array) {
+	var exprs []*engine.Expr
+	for _, a := range vectors {
+		if a.Ndim() != 1 || a.gapped || a.backed() != nil || a.stored(t).Rows != vectors[0].stored(t).Rows || a.stored(t).Expr == nil {
+			return
+		}
+		exprs = append(exprs, a.stored(t).Expr)
+	}
+	if len(exprs) > 1 {
+		_, err := vectors[0].stored(t).Rows.PairwiseSums(exprs, engine.SumOrder{})
+		t.Check(err)
+	}
+}
+
+// sumProductsTogether is sumTogether for what dot adds up of each pair of a few series.
+func sumProductsTogether(t *vm.Thread, series []*Array) {
+	const few, long = 6, 1 << 16
+	if len(series) > few || series[0].Len(t) < long {
+		return
+	}
+	var terms []*Array
+	for i, a := range series {
+		for _, b := range series[:i+1] {
+			product := calculate(t, vm.Mul, a, b).(*Array)
+			terms = append(terms, product, apply(t, "absolute", product).(*Array))
+		}
+	}
+	sumTogether(t, terms)
+}
+
 func covariances(t *vm.Thread, series []*Array, ddof int) [][]float64 {
 	scale := 1 / float64(max(series[0].Len(t)-ddof, 0))
+	sumProductsTogether(t, series)
 	c := make([][]float64, len(series))
 	for i, a := range series {
 		c[i] = make([]float64, len(series))

@@ -150,7 +150,7 @@ func (a aggregation) median() *Column {
 
 // surelySigned is a result picked by rank. It abstains on a zero in a group that holds -0.0, since ranks ignore that sign.
 func (a aggregation) surelySigned(values, result *engine.Expr) *engine.Expr {
-	if !isFloat(a.Values.Dtype()) {
+	if !isFloat(a.Values.Dtype()) || a.input.LacksNegativeZero(values) {
 		return result
 	}
 	negative := a.Aggregate(engine.NewAggregate("negative zero", column.Bool, updateZeros, func(seen *[2]bool, w *column.Writer) { w.Bool(seen[1]) }, values))

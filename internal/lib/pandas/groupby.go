@@ -249,7 +249,7 @@ func (g *groupBy) members(t *vm.Thread, gs *groups, x table) func() (label []vm.
 	// One sort by the keys makes each group a slice, in the order of the grouping's own rows.
 	ix := x.index()
 	sorted := ix.on(ix.Rows.Sort(ascending(keysOf(t, ix.Rows, g.keys)...)...))
-	keep(t, sorted.Rows, slices.Concat(ix.Levels, x.columns(), []*Column{ints(ix.Rows.Position())}))
+	keep(t, sorted.Rows, slices.Concat(ix.Levels, namedColumns(t, x), []*Column{ints(ix.Rows.Position())}))
 	starts := gs.Rows().Deferred("group starts", column.Int64, func(b *engine.Builder) error {
 		var start int64
 		return gs.Rows().Scan([]*engine.Expr{gs.Size()}, func(batch *column.Batch) error {
@@ -278,6 +278,22 @@ func (g *groupBy) members(t *vm.Thread, gs *groups, x table) func() (label []vm.
 		}
 		return row[2:], onRows(x, part)
 	}
+}
+
+// namedColumns leaves out the columns of a frame whose labels are nowhere in the program. Few programs use those.
+func namedColumns(t *vm.Thread, x table) (named []*Column) {
+	const affordable = 16 << 20 // bytes of source to search
+	f, isFrame := x.(*DataFrame)
+	source := t.Program().Source
+	if !isFrame || len(f.Columns)*len(source) > affordable {
+		return x.columns()
+	}
+	for i, c := range f.Columns {
+		if label, ok := f.Labels.Values[i].(vm.Str); !ok || strings.Contains(source, string(label)) {
+			named = append(named, c)
+		}
+	}
+	return named
 }
 
 // requireKeyOrder abstains where pandas lays the groups out in another order than members does,

@@ -144,7 +144,7 @@ func (c call) duplicates(x table) *engine.Expr {
 	if len(by) == 0 || slices.ContainsFunc(by, func(c *Column) bool { return c.Dtype() == numpy.Object && kindsIn(t, rows, c)&kindNone != 0 }) {
 		t.Abstain("finding duplicates among no columns, or among values that include None, is not supported")
 	}
-	g := rows.GroupBy(engine.OneKey(keysOf(t, rows, by)))
+	g := rows.Occurrences(keysOf(t, rows, by)...)
 	kept, position := g.Rows(), g.FirstPosition()
 	if c.raw("keep") == vm.False {
 		kept = kept.Filter(engine.Compare(engine.Equal, g.Size(), intLiteral(t, 1)))

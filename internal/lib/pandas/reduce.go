@@ -248,7 +248,7 @@ func (r reduction) extreme() vm.Value {
 		})
 	}
 	aggregates := []*engine.Aggregate{extremeOf(r.t, r.rows(), r.Values, greatest)}
-	if isFloat(r.dtype()) {
+	if isFloat(r.dtype()) && !r.rows().LacksNegativeZero(r.Values.Expr) {
 		aggregates = append(aggregates, bothZeros(r.Values))
 	}
 	results, err := r.rows().Reduce(aggregates...)
@@ -275,6 +275,9 @@ func bothZeros(c *Column) *engine.Aggregate {
 }
 
 func hasBothZeros(t *vm.Thread, rows *engine.Rows, c *Column) bool {
+	if rows.LacksNegativeZero(c.Expr) {
+		return false
+	}
 	results, err := rows.Reduce(bothZeros(c))
 	t.Check(err)
 	return results[0].Bool

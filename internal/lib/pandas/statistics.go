@@ -230,7 +230,8 @@ func relate(c call, s *Series, function string) vm.Value {
 	}
 	x, y := measures(t, s.rows(), s.Values), measures(t, s.rows(), y)
 	rows := s.rows().Filter(engine.Not(engine.Or(x.missing(), y.missing())))
-	if keep(t, rows, []*Column{x, y}); count(t, rows) < 2 {
+	// The inputs are kept rather than the pairs, which would be one more copy for each pair of columns.
+	if t.Check(s.rows().Seekable(x.Expr, y.Expr)); count(t, rows) < 2 {
 		if count(t, rows) == 0 {
 			return nan
 		}

@@ -51,13 +51,15 @@ type facts struct {
 	Size   int64 `json:"size"`
 	// Columns are the names in the header, if it could be read.
 	Columns []string `json:"columns,omitempty"`
+	// Varied are those of a large file that seem to have many distinct values.
+	Varied []string `json:"varied,omitempty"`
 }
 
 // factsWindow bounds the header that the checker reads, and how far into the text it starts.
 const factsWindow = mem.MiB
 
-// Facts implements relations.Relation. It reads only the header: a sample of
-// the rows would be taken again by the VM, which must guard it anyway.
+// Facts implements relations.Relation. It takes no types from the rows: the VM
+// must guard them anyway, and takes its own sample.
 func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, error) {
 	var o options
 	if err := json.Unmarshal(claim.Options, &o); err != nil {
@@ -79,6 +81,11 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	for _, n := range headerNames(h.header) {
 		f.Columns = append(f.Columns, n.Text)
 	}
+	if f.Size >= largeFile {
+		for _, i := range variedFields(memory, &input, &o, h) {
+			f.Varied = append(f.Varied, f.Columns[i])
+		}
+	}
 	return json.Marshal(f)
 }
 
@@ -89,7 +96,7 @@ func (r Relation) Lower(claim relations.Claim, encoded json.RawMessage) (relatio
 	for _, l := range o.Names {
 		f.Columns = append(f.Columns, l.Text)
 	}
-	return relations.Lowered{Scan: scan, Attributes: f.Columns}, err
+	return relations.Lowered{Scan: scan, Attributes: f.Columns, Large: f.Size >= largeFile, Varied: f.Varied}, err
 }
 
 func decodeScan(scan ir.Scan) (o options, f facts, err error) {

@@ -79,7 +79,8 @@ func (r Relation) Lower(claim relations.Claim, encoded json.RawMessage) (relatio
 	var f facts
 	err := json.Unmarshal(encoded, &f)
 	lowered := claim.Lower(r.Name(), encoded)
-	lowered.Attributes = f.Columns
+	const largeRows = 250_000
+	lowered.Attributes, lowered.Large = f.Columns, f.Rows >= largeRows
 	return lowered, err
 }
 
