@@ -1,8 +1,6 @@
 // Package command is the command line, with the commands that need no server.
-//
-// Initialising the servers and clients in the same executable takes longer than
-// a small job does. This package imports none of them, so Go initialises it
-// first, and it runs its own commands right then.
+// It imports no server or client, and runs its own commands while it is being
+// initialised: see package startup.
 package command
 
 import (
@@ -19,10 +17,11 @@ import (
 	"github.com/skilleffect/skilleffect/internal/cli"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/sandbox/ahead"
+	"github.com/skilleffect/skilleffect/internal/startup"
 )
 
 func init() {
-	if len(os.Args) > 1 && (os.Args[1] == "run" || os.Args[1] == "check") {
+	if startup.IsCommand {
 		// On another goroutine, because this one is bound to the main thread until initialisation ends.
 		go func() { os.Exit(Execute()) }()
 		select {}

@@ -20,6 +20,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
+	"github.com/skilleffect/skilleffect/internal/startup"
 	_ "github.com/skilleffect/skilleffect/internal/vmproc/entry" // a program that starts VM processes must be one too
 	"github.com/skilleffect/skilleffect/internal/vmproc/wire"
 )
@@ -76,7 +77,7 @@ type started struct {
 }
 
 func (r *Runner) start() (*sandbox.Process, error) {
-	return r.Host.Start(cmp.Or(r.process, wire.ProcessName))
+	return r.Host.Start(cmp.Or(r.process, startup.VMName))
 }
 
 // Prestart starts a VM process in the background for a later Run to use.

@@ -1,17 +1,17 @@
-// Package ahead starts the VM process of `skilleffect run` during initialisation.
-// Each process spends milliseconds initialising the servers and clients in the
-// same binary, and this way they do so side by side.
+// Package ahead starts the VM process of `skilleffect run` during initialisation,
+// so that the two processes start up side by side.
 package ahead
 
 import (
 	"os"
 
 	"github.com/skilleffect/skilleffect/internal/sandbox/birth"
+	"github.com/skilleffect/skilleffect/internal/startup"
 )
 
 func init() {
 	if len(os.Args) > 2 && os.Args[1] == "run" {
-		birth.StartAhead(birth.VMName)
+		birth.StartAhead(startup.VMName)
 	}
 }
 

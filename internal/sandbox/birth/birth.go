@@ -11,9 +11,6 @@ import (
 	"syscall"
 )
 
-// VMName is the argv[0] that makes this program a VM process.
-const VMName = "skilleffect-vm"
-
 // Cgroup is a directory in the hierarchy that accounts for memory. The zero value is none.
 type Cgroup struct {
 	V1 bool

@@ -16,11 +16,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
-	"github.com/skilleffect/skilleffect/internal/sandbox/birth"
 )
-
-// ProcessName is the argv[0] that makes this program a VM process.
-const ProcessName = birth.VMName
 
 // Job is the worker's first message. The encoded IR is its second.
 type Job struct {
