@@ -99,6 +99,11 @@ func (p proposed) Lookup(name string) (ir.Input, error) {
 	if !isLocal(name) {
 		return ir.Input{}, outside(name)
 	}
+	for end, c := range name {
+		if c == '/' && p.inputs[name[:end]].Kind == ir.Opaque { // it may be a link to a directory
+			return ir.Input{Path: name, Kind: ir.Opaque}, nil
+		}
+	}
 	return ir.Input{Path: name, Kind: ir.Absent}, nil
 }
 
