@@ -7,4 +7,6 @@ import (
 	"github.com/skilleffect/skilleffect/internal/command"
 )
 
-func main() { os.Exit(command.Execute(serveCommand(), submitCommand(), skillCommand())) }
+func main() {
+	os.Exit(command.Execute(serveCommand(), submitCommand(), jobsCommand(), statusCommand(), skillCommand()))
+}

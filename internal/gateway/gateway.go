@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skilleffect/skilleffect/internal/gateway/console"
 	"github.com/skilleffect/skilleffect/internal/history"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/ledger"
@@ -128,6 +129,8 @@ func (g *Gateway) Handler() http.Handler {
 	mux.HandleFunc("GET /v1/openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		http.ServeFileFS(w, r, schemas.Files, "v1/openapi.json")
 	})
+	mux.Handle("GET "+console.Path, console.Handler())
+	mux.Handle("GET /{$}", http.RedirectHandler(console.Path, http.StatusFound))
 	mux.Handle("/v1/", g.guard(func(c call) error {
 		return refuse(job.ReasonNotFound, "there is no route %.20s %.100q; GET /v1/openapi.json lists them", c.Method, c.URL.Path)
 	}))

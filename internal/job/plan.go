@@ -1,6 +1,8 @@
 package job
 
 import (
+	"fmt"
+
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
@@ -28,4 +30,20 @@ func (r *Record) Plan(limit mem.Bytes) *Plan {
 // Accept reports a record that was checked under a cap.
 func (r *Record) Accept(limit mem.Bytes) Checked {
 	return Checked{NewReport(Accepted, StageChecker, r, nil), r.Plan(limit)}
+}
+
+// Describe returns a line for each scan and output, and one for the memory.
+func (p *Plan) Describe() (lines []string) {
+	for _, scan := range p.Scans {
+		size := "missing"
+		if input, _ := ir.Tree(p.Inputs).Lookup(scan.Path); input.Kind == ir.File {
+			size = mem.Bytes(input.Size).String()
+		}
+		lines = append(lines, fmt.Sprintf("reads   %s (%s) as %s, by %s", scan.Path, size, scan.Relation, scan.Call))
+	}
+	for _, path := range p.Outputs {
+		lines = append(lines, "writes  "+path)
+	}
+	c := p.Config
+	return append(lines, fmt.Sprintf("memory  heap %v, state %v, window %v, threads %d", c.Heap, c.State, c.Window, c.Threads))
 }
