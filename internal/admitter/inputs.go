@@ -23,6 +23,9 @@ func (s *Service) Check(ctx context.Context, tenant string, proposal *job.Propos
 	if err == nil {
 		err = files.bind(proposal.Inputs)
 	}
+	if err == nil {
+		err = Recall(ctx, s.Store, tenant, proposal)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -43,6 +43,8 @@ type analysis struct {
 
 	reads   []*read
 	outputs map[string]syntax.Pos
+	// delivered are the outputs of earlier cells, which a replay does not write again.
+	delivered map[string]syntax.Pos
 	// trees are the directories that are read whole, each with a final slash.
 	trees []string
 	// doubts are attributes that are wrong unless the program or an input's header defines them.
@@ -60,7 +62,7 @@ func newAnalysis(ctx context.Context, c *Checker, module *syntax.Module, program
 		Checker: c, ctx: ctx, module: module, program: program, files: files, frame: &frame{},
 		env:       vm.Env{Program: program, Library: c.library, Inputs: files},
 		variables: map[*syntax.Symbol]value{}, fields: map[string]value{}, defined: map[string]bool{}, shared: map[string]bool{},
-		functions: map[syntax.Node]*function{}, outputs: map[string]syntax.Pos{},
+		functions: map[syntax.Node]*function{}, outputs: map[string]syntax.Pos{}, delivered: map[string]syntax.Pos{},
 	}
 }
 
@@ -68,7 +70,7 @@ func (a *analysis) run() {
 	for _, stmt := range a.module.Body {
 		syntax.Walk(stmt, a.survey)
 	}
-	a.block(a.module.Body)
+	a.cells()
 	a.uncalled = true
 	for i := 0; i < len(a.pending); i++ {
 		if f := a.pending[i]; f.walks == 0 {
@@ -119,6 +121,9 @@ func (a *analysis) exhausted() bool { return a.steps > maxSteps || a.ctx.Err() !
 
 func (a *analysis) report(pos syntax.Pos, d job.Diagnostic) {
 	d.Line, d.Column = int(pos.Line), int(pos.Col)
+	if a.program.Notebook != nil {
+		d.Cell, d.Line = a.module.Cells.Locate(pos.Line)
+	}
 	if len(a.diagnostics) < maxDiagnostics && !slices.Contains(a.diagnostics, d) {
 		a.diagnostics = append(a.diagnostics, d)
 	}
@@ -145,7 +150,7 @@ func (a *analysis) verdict() error {
 	if len(a.diagnostics) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(a.diagnostics, func(x, y job.Diagnostic) int { return cmp.Or(x.Line-y.Line, x.Column-y.Column) })
+	slices.SortStableFunc(a.diagnostics, func(x, y job.Diagnostic) int { return cmp.Or(x.Cell-y.Cell, x.Line-y.Line, x.Column-y.Column) })
 	if a.rejected {
 		return &job.Decline{Outcome: job.Rejected, Diagnostics: a.diagnostics}
 	}

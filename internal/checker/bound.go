@@ -41,7 +41,7 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 	}
 	config.Arena = mem.Sum(config.State, windows, engine.Windows(config))
 	program.Config = config
-	encoded := mem.Bytes(2*len(program.Source)+perInput*len(program.Inputs)) + 4*(textBytes(program.Args...)+textBytes(program.Outputs...))
+	encoded := mem.Bytes(2*sourceBytes(&program)+perInput*len(program.Inputs)) + 4*(textBytes(program.Args...)+textBytes(program.Outputs...))
 	for _, scan := range program.Scans {
 		encoded += mem.Bytes(2 * (len(scan.Options) + len(scan.Facts)))
 	}
@@ -78,7 +78,7 @@ func (c *Checker) Reconfigure(record *job.Record, config ir.Config, limit mem.By
 func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, error) {
 	config := ir.Config{
 		Window: 256 * mem.KiB, Threads: min(runtime.GOMAXPROCS(0), 4), State: 3 * mem.MiB, Output: least.Output,
-		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*len(program.Source)),
+		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*sourceBytes(&program)),
 	}
 	var objects mem.Bytes
 	for _, relation := range c.relations {

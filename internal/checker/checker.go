@@ -7,7 +7,6 @@ package checker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -15,7 +14,6 @@ import (
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations"
-	"github.com/skilleffect/skilleffect/internal/syntax"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -80,13 +78,9 @@ func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot S
 		return program, job.Declinef(job.Rejected, job.CodeLimit, "the program's name and arguments take %v and the limit is %v", size, maxArgs).
 			WithHint("keep data in a file that the program reads")
 	}
-	module, err := syntax.Parse(proposal.Source, syntax.DefaultLimits())
-	if wrong, ok := errors.AsType[*syntax.Error](err); ok {
-		d := job.Diagnostic{Code: job.CodeSyntax, Line: int(wrong.Line), Column: int(wrong.Col), Cause: wrong.Msg}
-		if wrong.Limit {
-			d.Code, d.Hint = job.CodeLimit, "simplify the program, and keep data in a file that it reads"
-		}
-		return program, &job.Decline{Outcome: job.Rejected, Diagnostics: []job.Diagnostic{d}}
+	module, err := parse(&program, proposal)
+	if err != nil {
+		return program, err
 	}
 	timed, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
@@ -103,6 +97,10 @@ func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot S
 	}
 	if a.large.keptBy(module) {
 		program.Config.State = ampleState
+	}
+	if proposal.Trail != nil {
+		err = noteChanges(&program, proposal.Trail, a.verdict())
+		return program, err
 	}
 	return program, a.verdict()
 }

@@ -144,6 +144,7 @@ func (a *analysis) plan() {
 		if _, err := a.files.lookup(r.call.Path, true); a.exhausted() || a.failed(r.pos, err) || r.consumed {
 			continue
 		}
+		a.requireDelivered(r)
 		relation, claim, err := a.selectRelation(r.call)
 		if a.failed(r.pos, err) {
 			continue

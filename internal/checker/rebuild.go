@@ -60,6 +60,7 @@ func difference(x, y *job.Record) string {
 		{"ir.version", a.Version == b.Version},
 		{"ir.name", a.Name == b.Name},
 		{"ir.source", a.Source == b.Source},
+		{"ir.notebook", sameNotebook(a.Notebook, b.Notebook)},
 		{"ir.args", slices.Equal(a.Args, b.Args)},
 		{"ir.inputs", slices.Equal(a.Inputs, b.Inputs)},
 		{"ir.outputs", slices.Equal(a.Outputs, b.Outputs)},
@@ -74,6 +75,12 @@ func difference(x, y *job.Record) string {
 	}
 	return firstWrong(append(findings,
 		finding{"ir.config.arena_bytes", a.Config == b.Config}, finding{"bound_bytes", x.Bound == y.Bound}))
+}
+
+func sameNotebook(x, y *ir.Notebook) bool {
+	a, _ := json.Marshal(x) // plain data always encodes
+	b, _ := json.Marshal(y)
+	return bytes.Equal(a, b)
 }
 
 // sameJSON ignores layout, which a record loses or gains on its way through other programs.

@@ -89,7 +89,7 @@ func (d Delivery) Deliver(ctx context.Context, report job.Report, outputs Output
 	if err != nil {
 		decline := job.AsDecline(err)
 		report.Outcome, report.DecidedBy, report.Diagnostics = decline.Outcome, job.StagePublisher, decline.Diagnostics
-		report.Stdout, report.Stderr, report.Traceback = nil, "", ""
+		report.Stdout, report.Stderr, report.Traceback, report.Trail = nil, "", "", nil
 	}
 	d.Explain(report)
 	if d.ReportPath != "" {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/skilleffect/skilleffect/internal/admitter"
 	"github.com/skilleffect/skilleffect/internal/checker"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -33,7 +34,11 @@ func openShelf(dir string, check *checker.Checker, objects store.Store) (*shelf,
 
 // complete adds what the program finds on the shelf at paths where the proposal has nothing.
 func (s *shelf) complete(ctx context.Context, tenant string, proposal *job.Proposal) error {
-	found, err := s.checker.Resolve(ctx, proposal, s.local)
+	var found []ir.Input
+	err := admitter.Recall(ctx, s.store, tenant, proposal) // where an earlier cell raised decides which paths count
+	if err == nil {
+		found, err = s.checker.Resolve(ctx, proposal, s.local)
+	}
 	if _, declined := errors.AsType[*job.Decline](err); err != nil && !declined { // a verdict is the admitter's to give
 		return err
 	}

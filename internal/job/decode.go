@@ -31,11 +31,17 @@ func decodeProposal(body []byte) (*Proposal, error) {
 		return nil, errors.New("it is not UTF-8")
 	}
 	var required struct {
-		Version      int             `json:"version"`
-		Source       json.RawMessage `json:"source"`
-		Args, Inputs shortList
-		Record       struct {
-			IR struct{ Args, Inputs, Outputs, Scans shortList }
+		Version             int             `json:"version"`
+		Source              json.RawMessage `json:"source"`
+		Args, Inputs, Cells shortList
+		Record              struct {
+			IR struct {
+				Args, Inputs, Outputs, Scans shortList
+				Notebook                     struct {
+					Cells shortList
+					Past  struct{ Completed shortList }
+				}
+			}
 		}
 	}
 	if err := json.Unmarshal(body, &required); err != nil {

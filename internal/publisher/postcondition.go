@@ -64,6 +64,9 @@ func Verify(known []relations.Relation, record *job.Record, execution job.Execut
 		return report, nil
 	}
 	report.Stderr, report.Traceback, report.Stdout, report.Files = result.Stderr, result.Traceback, &result.Stdout, result.Files
+	if record.IR.Notebook != nil {
+		report.Trail = record.IR.Trail(result.Completed)
+	}
 	return report, nil
 }
 
@@ -107,8 +110,10 @@ func verifyOutputs(record *job.Record, result job.Result) error {
 		return errors.New("the run claims both a result and a shortage")
 	case result.Stdout.Path != "":
 		return fmt.Errorf("standard output claims the path %q", result.Stdout.Path)
-	case result.Outcome == job.Raised && len(result.Files) > 0:
+	case result.Outcome == job.Raised && len(result.Files) > 0 && record.IR.Notebook == nil:
 		return errors.New("a program that raised has files to publish")
+	case record.IR.Notebook != nil && len(result.Completed) != len(record.IR.Sources()):
+		return fmt.Errorf("the run accounts for %d cells of %d", len(result.Completed), len(record.IR.Sources()))
 	}
 	unwritten := map[string]bool{}
 	for _, path := range record.IR.Outputs {

@@ -25,6 +25,8 @@ type Module struct {
 	Body []Stmt
 	// Scope.Locals are the program's globals, with every builtin that it names.
 	Scope *Scope
+	// Cells divides the body. A plain program is one cell.
+	Cells Cells
 	// FutureAnnotations says that annotations are never evaluated.
 	FutureAnnotations bool
 }

@@ -27,7 +27,9 @@ const (
 // Error says why a source was refused.
 type Error struct {
 	Pos
-	Msg string
+	// Cell counts from 1. It is 0 if the error is not in any one source.
+	Cell int
+	Msg  string
 	// Limit says that the source may be valid Python, but is too large or too deep.
 	Limit bool
 }

@@ -1,31 +1,13 @@
 package syntax
 
 import (
-	"fmt"
 	"strings"
 )
 
 // Parse reads a program and resolves its names. Its error is an *Error. It
 // takes time linear in the source.
 func Parse(source string, limits Limits) (*Module, error) {
-	if len(source) > limits.SourceBytes {
-		return nil, &Error{Msg: fmt.Sprintf("the program is larger than %d KiB", limits.SourceBytes>>10), Limit: true}
-	}
-	source = normalise(strings.TrimPrefix(source, bom))
-	if err := checkText(source); err != nil {
-		return nil, err
-	}
-	module := &Module{}
-	if err := catch(func() {
-		p := &parser{src: source, tokens: scan(source, limits.Tokens), maxDepth: limits.Depth}
-		for p.seek(0); p.tok.kind != tEOF; {
-			module.Body = p.statement(module.Body)
-		}
-		resolve(module, limits.Depth)
-	}); err != nil {
-		return nil, err
-	}
-	return module, nil
+	return ParseCells([]string{source}, limits)
 }
 
 func catch(f func()) (err *Error) {

@@ -9,7 +9,7 @@ type resolver struct {
 	module          *Module
 	references      []reference
 	depth, maxDepth int
-	futures         int // how many statements at the top may import from __future__
+	futures         []Stmt // the statements at the top of the cell that may import from __future__
 	visit           func(Node)
 }
 
@@ -36,13 +36,17 @@ func resolve(module *Module, maxDepth int) {
 	r := &resolver{module: module, maxDepth: maxDepth}
 	r.table, r.visit = newTable(ModuleScope, "<module>", nil), r.node
 	module.Scope = r.table.Scope
-	r.readFutures()
-	each(r.visit, module.Body)
+	for i, cell := range module.Cells {
+		clear(r.table.uses) // each cell is compiled on its own
+		r.readFutures(cell.Body)
+		module.Cells[i].FutureAnnotations = module.FutureAnnotations
+		each(r.visit, cell.Body)
+	}
 	link(r.table, r.references)
 }
 
-func (r *resolver) readFutures() {
-	for i, stmt := range r.module.Body {
+func (r *resolver) readFutures(body []Stmt) {
+	for i, stmt := range body {
 		if doc, ok := stmt.(*ExprStmt); ok && i == 0 {
 			if constant, ok := doc.Value.(*Constant); ok && isStr(constant) {
 				continue
@@ -52,7 +56,7 @@ func (r *resolver) readFutures() {
 		if !ok || from.Module != "__future__" {
 			return
 		}
-		r.futures = i + 1
+		r.futures = body[:i+1]
 		for _, alias := range from.Names {
 			switch alias.Name {
 			case "annotations":
@@ -146,7 +150,7 @@ func (r *resolver) stmt(stmt Stmt) {
 	case *Import:
 		r.imports(n.Names)
 	case *ImportFrom:
-		if n.Module == "__future__" && !slices.Contains(r.module.Body[:r.futures], stmt) {
+		if n.Module == "__future__" && !slices.Contains(r.futures, stmt) {
 			fail(n.Pos, "from __future__ imports must occur at the beginning of the file")
 		}
 		r.imports(n.Names)

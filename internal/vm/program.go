@@ -52,7 +52,7 @@ type compiler struct {
 }
 
 func (t *Thread) runProgram() {
-	module, err := syntax.Parse(t.env.Program.Source, syntax.DefaultLimits())
+	module, err := syntax.ParseCells(t.env.Program.Sources(), syntax.DefaultLimits())
 	if bad, ok := errors.AsType[*syntax.Error](err); ok {
 		t.pos = bad.Pos
 		code := job.CodeSyntax
@@ -70,6 +70,12 @@ func (t *Thread) runProgram() {
 		}
 	}
 	c := &compiler{t: t, module: module, code: &code{name: "<module>", scope: module.Scope}}
+	if t.env.Program.Notebook != nil {
+		t.code = c.code
+		t.poll(0)
+		t.runCells(c)
+		return
+	}
 	body := c.block(module.Body)
 	t.code = c.code
 	t.poll(0)

@@ -81,7 +81,7 @@ func (t *Thread) attempt(program func(t *Thread)) job.Result {
 	for _, file := range t.outputs {
 		t.Check(file.Close())
 	}
-	result.Stderr = t.stderr.String()
+	result.Stderr, result.Completed = t.stderr.String(), t.notebook.completed
 	result.Witness = t.engineWitness()
 	result.Witness.TopKs = append(result.Witness.TopKs, t.views.sorts...)
 	for _, scan := range slices.Sorted(maps.Keys(t.scans)) {

@@ -30,7 +30,8 @@ func Abstainf(format string, args ...any) error {
 
 func (t *Thread) locate(d job.Diagnostic) job.Diagnostic {
 	if d.Line == 0 {
-		d.Line, d.Column = int(t.pos.Line), int(t.pos.Col)
+		d.Cell, d.Line = t.placeOf(t.pos.Line)
+		d.Column = int(t.pos.Col)
 	}
 	return d
 }

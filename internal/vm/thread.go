@@ -69,6 +69,7 @@ type Thread struct {
 	stackChecked   int
 
 	module     *syntax.Module
+	notebook   notebook
 	slab       slab
 	globals    []Value
 	frames     []*frame
@@ -119,7 +120,12 @@ func (t *Thread) Program() *ir.Program { return t.env.Program }
 func (t *Thread) Library() *Library { return t.env.Library }
 
 // Inputs holds the files that the program may read.
-func (t *Thread) Inputs() fs.FS { return t.env.Inputs }
+func (t *Thread) Inputs() fs.FS {
+	if past := t.notebook.past; past != nil && len(past.Changed) > 0 {
+		return watchedInputs{t.env.Inputs, t}
+	}
+	return t.env.Inputs
+}
 
 // Position is where the expression being evaluated starts.
 func (t *Thread) Position() syntax.Pos { return t.pos }
@@ -171,7 +177,9 @@ func (o *output) Close() error {
 // The file is not buffered, and closing it twice is harmless.
 func (t *Thread) Create(name string) io.WriteCloser {
 	t.Effect()
-	name = path.Clean(name)
+	if name = path.Clean(name); t.notebook.past != nil {
+		return t.mute(name)
+	}
 	if !slices.Contains(t.env.Program.Outputs, name) {
 		t.AbstainCode(job.CodeUnboundedPath, "write to a path that is a constant or an argument", "%q is not among the outputs that were checked", name)
 	}
@@ -212,6 +220,7 @@ func (t *Thread) Finally(f func()) { t.finals = append(t.finals, f) }
 
 // FindScan returns the index in Program.Scans of the checked scan for a read, and abstains if there is none.
 func (t *Thread) FindScan(call, name string, options json.RawMessage) int {
+	t.mustScanUnchanged(name)
 	index := slices.IndexFunc(t.env.Program.Scans, func(scan ir.Scan) bool {
 		return scan.Call == call && scan.Path == name && bytes.Equal(scan.Options, options)
 	})
@@ -224,6 +233,9 @@ func (t *Thread) FindScan(call, name string, options json.RawMessage) int {
 // Witness returns the account of a scan, by its index in Program.Scans, for
 // the relation to fill in. Asking for it marks the scan as opened.
 func (t *Thread) Witness(scan int) *job.ScanWitness {
+	if t.notebook.past != nil {
+		t.mustScanUnchanged(t.env.Program.Scans[scan].Path)
+	}
 	if t.scans == nil {
 		t.scans = map[int]*job.ScanWitness{}
 	}

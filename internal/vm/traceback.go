@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -78,7 +79,7 @@ func (t *Thread) traceback(e *Exception, later []*Exception) string {
 }
 
 func (t *Thread) writeFrames(text *strings.Builder, trace []place) {
-	lines := strings.Split(t.env.Program.Source, "\n")
+	sources, split := t.env.Program.Sources(), map[int][]string{}
 	var shown []string
 	for len(trace) > 0 {
 		first, run := trace[0], 1
@@ -86,11 +87,19 @@ func (t *Thread) writeFrames(text *strings.Builder, trace []place) {
 			run++
 		}
 		trace = trace[run:]
-		line := int(first.pos.Line)
+		name := t.env.Program.Name
+		cell, line := t.placeOf(first.pos.Line)
+		if cell > 0 {
+			name = ir.CellName(cell)
+		}
+		if split[cell] == nil {
+			split[cell] = strings.Split(sources[max(cell-1, 0)], "\n")
+		}
+		lines := split[cell]
 		if first.code == nil || line < 1 || line > len(lines) {
 			continue
 		}
-		frame := fmt.Sprintf("  File \"%s\", line %d, in %s\n    %s\n", t.env.Program.Name, line, first.code.name, shorten(strings.TrimSpace(lines[line-1])))
+		frame := fmt.Sprintf("  File \"%s\", line %d, in %s\n    %s\n", name, line, first.code.name, shorten(strings.TrimSpace(lines[line-1])))
 		frame = strings.Repeat(frame, min(run, 3))
 		if run > 3 {
 			frame += fmt.Sprintf("  [Previous line repeated %d more %s]\n", run-3, plural(run-3, "time"))

@@ -72,7 +72,9 @@ func serve(worker *link, library func() *vm.Library) error {
 }
 
 func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
-	env.Library.Preload(env.Program.Source)
+	for _, source := range env.Program.Sources() {
+		env.Library.Preload(source)
+	}
 	env.HeapInUse = tuneRuntime(env.Program.Config)
 	ctx, cancel := context.WithTimeout(context.Background(), settings.Timeout)
 	defer cancel()
@@ -99,7 +101,9 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 	case job.Published:
 		result.Stdout, result.Files = stdout, files
 	case job.Raised:
-		result.Stdout = stdout
+		if result.Stdout = stdout; env.Program.Notebook != nil { // later cells may read them
+			result.Files = files
+		}
 	}
 	return result
 }

@@ -175,6 +175,7 @@ func (f *File) WriteText(t *vm.Thread, text string) {
 }
 
 func (f *File) write(t *vm.Thread, data string) {
+	t.MustBeWritable(f.output)
 	_, err := f.out.WriteString(data)
 	t.Check(err)
 }

@@ -234,9 +234,7 @@ func (s *Service) abandon(ctx context.Context, order *job.Order, decline *job.De
 // lease names that plan too, and has otherwise passed the order on.
 func (s *Service) recheck(ctx context.Context, order *job.Order, leasedDigest string) (leased bool, err error) {
 	program := &order.Record.IR
-	record, err := s.Check(ctx, order.Job.Tenant, &job.Proposal{
-		Version: job.Version, Name: program.Name, Source: program.Source, Args: program.Args, Inputs: program.Inputs, Cap: order.Cap,
-	})
+	record, err := s.Check(ctx, order.Job.Tenant, job.ProposalOf(program, order.Cap))
 	if decline, ok := errors.AsType[*job.Decline](err); ok {
 		return false, s.abandon(ctx, order, decline)
 	} else if err != nil {
