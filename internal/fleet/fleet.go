@@ -99,6 +99,9 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 	if err := p.connect(ctx, roles); err != nil {
 		return endpoint, err
 	}
+	if err := p.agree(ctx); err != nil {
+		return endpoint, err
+	}
 	check := checker.New(registry.Relations(), registry.Library())
 	admission := &admitter.Service{
 		Queue: p.queue, Ledger: p.ledger, Store: p.store, Checker: check, Quota: p.TenantQuota, QueueTimeout: p.QueueTimeout,
@@ -109,7 +112,7 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 		}
 	}
 	if roles.has(Publisher) {
-		p.launch((&publishloop.Service{Queue: p.queue, Ledger: p.ledger, Store: p.store, Relations: registry.Relations()}).Serve)
+		p.launch((&publishloop.Service{Queue: p.queue, Ledger: p.ledger, Store: p.store, Relations: registry.Relations(), Retention: p.Retention}).Serve)
 	}
 	if roles.has(Publisher) && roles.has(Worker) {
 		p.onExit(func() {

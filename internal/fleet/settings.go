@@ -15,6 +15,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
+	"github.com/skilleffect/skilleffect/internal/store"
 	"github.com/skilleffect/skilleffect/internal/telemetry"
 	"github.com/skilleffect/skilleffect/internal/worker"
 )
@@ -56,6 +57,8 @@ type Settings struct {
 	CacheSize mem.Bytes
 	Sandbox   sandbox.Mode
 
+	Retention store.Retention
+
 	Listen string
 	Inputs string
 	// Tokens is a file that names tenants. Without one there is a single token.
@@ -67,6 +70,7 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		QueueTimeout: time.Hour,
+		Retention:    store.Retention{Inputs: defaultRetention, Results: defaultRetention},
 		Slots:        runtime.GOMAXPROCS(0),
 		Timeout:      worker.DefaultTimeout,
 		CacheSize:    20 * mem.GiB,
@@ -94,6 +98,9 @@ func (s *Settings) AddFlags(flags *pflag.FlagSet, roles Roles) {
 		flags.DurationVar(&s.Timeout, "timeout", s.Timeout, "how long a job may run")
 		flags.StringVar(&s.Cache, "cache", "", "`DIR` for copies of inputs from S3 (default: in the user's cache directory)")
 		flags.Var(mem.Flag{Bytes: &s.CacheSize}, "cache-size", "disk space for those copies")
+	}
+	if roles.has(Publisher) {
+		addRetentionFlags(flags, &s.Retention)
 	}
 	if roles.has(Gateway) {
 		flags.StringVar(&s.Listen, "listen", s.Listen, "`HOST:PORT` of the HTTP API")

@@ -25,12 +25,16 @@ type call struct {
 }
 
 // A Refusal is an error that is the caller's to mend.
-type Refusal struct{ Problem job.Problem }
+type Refusal struct {
+	Problem job.Problem
+	// retryAfter is when a full queue should have room.
+	retryAfter time.Duration
+}
 
 func (r *Refusal) Error() string { return r.Problem.Error }
 
 func refuse(reason job.Reason, format string, args ...any) *Refusal {
-	return &Refusal{job.Problem{Error: fmt.Sprintf(format, args...), Reason: reason}}
+	return &Refusal{Problem: job.Problem{Error: fmt.Sprintf(format, args...), Reason: reason}}
 }
 
 func invalid(err error) error {
@@ -124,7 +128,7 @@ func (c call) fail(err error) {
 	case job.ReasonRate, job.ReasonBusy:
 		c.setHeader("Retry-After", "1")
 	case job.ReasonQueueFull:
-		c.setHeader("Retry-After", "5")
+		c.setHeader("Retry-After", fmt.Sprint(int(r.retryAfter.Seconds())))
 	}
 	c.write(statusOf(r.Problem.Reason), r.Problem)
 }

@@ -70,7 +70,10 @@ func (g *Gateway) submit(ctx context.Context, ref job.Ref, body []byte, wait tim
 		endSpan = span.End
 		err := g.Queue.Propose(ctx, ref, body)
 		if errors.Is(err, queue.ErrFull) {
-			return refuse(job.ReasonQueueFull, "too many jobs are waiting; try again in a few seconds")
+			pause := g.Queue.RetryAfter(ctx, ref.Tenant)
+			full := refuse(job.ReasonQueueFull, "too many jobs are waiting; try again in %v", pause)
+			full.retryAfter = pause
+			return full
 		}
 		return err
 	}

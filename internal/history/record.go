@@ -95,7 +95,7 @@ func (l *Log) write(ctx context.Context, ref job.Ref, message *nats.Msg, send fu
 	if len(message.Data) > maxInline {
 		sum := job.DigestOf(message.Data)
 		key := store.InputKey(ref.Tenant, sum)
-		if _, err = l.Store.Stat(ctx, key); errors.Is(err, fs.ErrNotExist) {
+		if _, err = store.Use(ctx, l.Store, key); errors.Is(err, fs.ErrNotExist) {
 			err = store.Ensure(ctx, l.Store, key, sum, bytes.NewReader(message.Data))
 		}
 		message.Header.Set(headerStored, sum)

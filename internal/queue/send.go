@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -24,7 +25,7 @@ const headerRoom = 4 << 10
 
 // Propose submits the JSON of a job.Proposal. Once it returns nil the job gets a verdict.
 func (q *Queue) Propose(ctx context.Context, ref job.Ref, proposal []byte) error {
-	err := q.send(ctx, proposals, ref, job.DigestOf(proposal), proposal)
+	err := q.send(ctx, proposals, job.Origin{Ref: ref}, job.DigestOf(proposal), proposal)
 	const storeFailed = 10077 // its description is the only thing that tells a limit from a fault
 	var refusal *jetstream.APIError
 	if errors.As(err, &refusal) && refusal.ErrorCode == storeFailed && strings.Contains(refusal.Description, "exceeded") {
@@ -35,20 +36,20 @@ func (q *Queue) Propose(ctx context.Context, ref job.Ref, proposal []byte) error
 
 // Dispatch hands a leased order to the workers.
 func (q *Queue) Dispatch(ctx context.Context, order *job.Order) error {
-	return q.sendJSON(ctx, admitted, order.Job.Ref, leaseKey(order.Lease), order)
+	return q.sendJSON(ctx, admitted, order.Job, leaseKey(order.Lease), order)
 }
 
 // Return sends an order whose lease has ended back to admission, as its next attempt.
 func (q *Queue) Return(ctx context.Context, order job.Order) error {
 	once := leaseKey(order.Lease)
 	order.Attempt, order.Lease = order.Attempt+1, nil
-	return q.sendJSON(ctx, returned, order.Job.Ref, once, &order)
+	return q.sendJSON(ctx, returned, order.Job, once, &order)
 }
 
 // Stage hands an execution or a decline to the publishers.
 func (q *Queue) Stage(ctx context.Context, s job.Staged) error {
 	s.Version = job.Version
-	return q.sendJSON(ctx, staged, s.Job.Ref, "", &s) // a repeat only finds the manifest there
+	return q.sendJSON(ctx, staged, s.Job, "", &s) // a repeat only finds the manifest there
 }
 
 // leaseKey differs between two grants to the same attempt, so the second is not dropped as
@@ -57,20 +58,24 @@ func leaseKey(lease *job.Lease) string {
 	return fmt.Sprint(lease.ID, "/", lease.Epoch, "/", lease.Fence)
 }
 
-func (q *Queue) sendJSON(ctx context.Context, l lane, ref job.Ref, once string, message any) error {
+func (q *Queue) sendJSON(ctx context.Context, l lane, origin job.Origin, once string, message any) error {
 	body, err := json.Marshal(message)
 	if err != nil {
 		return err
 	}
-	return q.send(ctx, l, ref, once, body)
+	return q.send(ctx, l, origin, once, body)
 }
 
 // send publishes body. The server drops a second message of the job with the same once.
-func (q *Queue) send(ctx context.Context, l lane, ref job.Ref, once string, body []byte) error {
+func (q *Queue) send(ctx context.Context, l lane, origin job.Origin, once string, body []byte) error {
+	ref := origin.Ref
 	if err := ref.Validate(); err != nil {
 		return err
 	}
 	message := &nats.Msg{Subject: l.subject(ref.Tenant), Header: nats.Header{HeaderJob: {ref.ID}}, Data: body}
+	if !origin.SubmittedAt.IsZero() {
+		message.Header.Set(headerSubmitted, origin.SubmittedAt.Format(time.RFC3339Nano))
+	}
 	if once != "" {
 		message.Header.Set(jetstream.MsgIDHeader, ref.String()+"/"+once)
 	}

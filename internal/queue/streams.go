@@ -35,6 +35,8 @@ const (
 	HeaderJob = "Skilleffect-Job"
 	// headerBody holds the digest of a body that is in the store.
 	headerBody = "Skilleffect-Body"
+	// headerSubmitted holds the time at which a job that is past its proposal was submitted.
+	headerSubmitted = "Skilleffect-Submitted"
 )
 
 // Limits of new streams. An operator may change them on the server.

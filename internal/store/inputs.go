@@ -13,7 +13,7 @@ import (
 // parallelStats bounds the requests of one call.
 const parallelStats = 16
 
-// InputSizes returns the size of each of the digests that a tenant has uploaded.
+// InputSizes returns the size of each of the digests that a tenant has uploaded. That counts as their use.
 func InputSizes(ctx context.Context, s Store, tenant string, digests []string) (map[string]int64, error) {
 	var mu sync.Mutex
 	sizes := map[string]int64{}
@@ -21,7 +21,7 @@ func InputSizes(ctx context.Context, s Store, tenant string, digests []string) (
 	group.SetLimit(parallelStats)
 	for _, sum := range slices.Compact(slices.Sorted(slices.Values(digests))) {
 		group.Go(func() error {
-			info, err := s.Stat(ctx, InputKey(tenant, sum))
+			info, err := Use(ctx, s, InputKey(tenant, sum))
 			if errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}

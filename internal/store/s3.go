@@ -197,21 +197,5 @@ func (s *S3) Stat(ctx context.Context, key string) (Info, error) {
 
 // DeleteAll implements Store.
 func (s *S3) DeleteAll(ctx context.Context, dir string) error {
-	name, err := s.name(dir)
-	if err != nil {
-		return err
-	}
-	pages := s3.NewListObjectsV2Paginator(s.client, &s3.ListObjectsV2Input{Bucket: &s.bucket, Prefix: aws.String(*name + "/")})
-	for pages.HasMorePages() {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return failure(dir, err)
-		}
-		for _, object := range page.Contents {
-			if _, err := s.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &s.bucket, Key: object.Key}); err != nil {
-				return failure(dir, err)
-			}
-		}
-	}
-	return nil
+	return s.Walk(ctx, dir, func(key string, _ Info) error { return s.Delete(ctx, key) })
 }

@@ -24,6 +24,10 @@ type Store interface {
 	// Read returns up to length bytes from offset, or all the rest if length is ToEnd.
 	Read(ctx context.Context, key string, offset, length int64) (io.ReadCloser, error)
 	Stat(ctx context.Context, key string) (Info, error)
+	// Walk visits the objects whose keys start with dir and a slash, until visit fails.
+	Walk(ctx context.Context, dir string, visit func(key string, info Info) error) error
+	// Delete removes an object if it is there.
+	Delete(ctx context.Context, key string) error
 	// DeleteAll removes the objects whose keys start with dir and a slash.
 	DeleteAll(ctx context.Context, dir string) error
 }

@@ -1,5 +1,5 @@
 // Package publishloop is the publisher of a fleet: it takes staged results from the
-// queue and gives each job exactly one manifest.
+// queue and gives each job exactly one manifest. It also sweeps the store.
 package publishloop
 
 import (
@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
+	"sync"
 	"time"
 
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -29,10 +30,17 @@ type Service struct {
 	Ledger    *ledger.Ledger
 	Store     store.Store
 	Relations []relations.Relation
+	Retention store.Retention
 }
 
-// Serve publishes until ctx ends, and finishes the verdicts in hand.
+// Serve publishes and sweeps the store until ctx ends, and finishes the verdicts in hand.
 func (s *Service) Serve(ctx context.Context) error {
+	ctx, stop := context.WithCancel(ctx)
+	var sweeps sync.WaitGroup
+	defer sweeps.Wait()
+	defer stop()
+	sweeps.Go(func() { s.repeat(ctx, stagingInterval, s.sweepStaging) })
+	sweeps.Go(func() { s.repeat(ctx, retentionInterval, s.sweepExpired) })
 	return s.Queue.ConsumeStaged(ctx, slots, s.publish)
 }
 
@@ -111,7 +119,7 @@ func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs pu
 
 func (s *Service) keep(ctx context.Context, tenant string, artifact job.Artifact, outputs publisher.Staged) error {
 	key := store.OutputKey(tenant, artifact.Digest)
-	if _, err := s.Store.Stat(ctx, key); !errors.Is(err, fs.ErrNotExist) {
+	if _, err := store.Use(ctx, s.Store, key); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	body, err := outputs.Open(artifact)

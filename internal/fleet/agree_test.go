@@ -1,0 +1,42 @@
+package fleet
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+
+	"github.com/skilleffect/skilleffect/internal/job"
+)
+
+func wantRefusal(t *testing.T, s Settings, roles Roles, text string) {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if err := Run(ctx, s, roles, func(Endpoint) {}); err == nil || !strings.Contains(err.Error(), text) {
+		t.Fatalf("want an error with %q, got %v", text, err)
+	}
+}
+
+func TestAServiceWithAnotherRedisOrStoreIsRefused(t *testing.T) {
+	s := testSettings(t)
+	s.NATS, s.Redis, s.Store = startNATS(t), "redis://"+miniredis.RunT(t).Addr(), t.TempDir()
+	front := start(t, s, All&^Worker)
+	otherRedis, otherStore := s, s
+	otherRedis.Redis, otherStore.Store = "redis://"+miniredis.RunT(t).Addr(), t.TempDir()
+	wantRefusal(t, otherRedis, Admitter, "same --redis")
+	wantRefusal(t, otherStore, Admitter, "same --store")
+
+	front.submit("waiting", "print('kept')")
+	front.stop()
+	wantRefusal(t, otherStore, Publisher, "another store")
+}
+
+func TestAnEmptyQueueMayMoveToAnotherStore(t *testing.T) {
+	s := testSettings(t)
+	start(t, s, All).stop()
+	s.Store = t.TempDir()
+	want(t, start(t, s, All).run("print(1)"), job.Published, "1\n")
+}
