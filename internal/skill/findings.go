@@ -47,58 +47,72 @@ func (f *findings) note(p *profile, mode Mode, l line, mark string) bool {
 // inExample gives the modes that an example shows to each relation that it reads, on its own lines or borrowed ones.
 func (f *findings) inExample(x examined) {
 	for _, p := range f.profiles {
-		reads, ownReads := false, map[line]string{}
+		var scanned []string
+		for _, scan := range x.scans {
+			if call := scan.Call[strings.LastIndex(scan.Call, ".")+1:] + "("; scan.Relation == p.name && !slices.Contains(scanned, call) {
+				scanned = append(scanned, call)
+			}
+		}
+		called, reads := false, map[line]string{}
 		for _, l := range slices.Concat(x.borrowed, x.own) {
-			if isComment(l) {
+			if startsWith(l, "#") {
 				continue
 			}
 			mark := p.readerIn(l.text, x.imports)
-			for _, scan := range x.scans {
-				if call := scan.Call[strings.LastIndex(scan.Call, ".")+1:] + "("; mark == "" && scan.Relation == p.name && !opensToWrite(l.text) {
-					mark = spelled(l.text, []string{call})
-				}
+			if mark == "" && !opensToWrite(l.text) {
+				mark = spelled(l.text, scanned)
 			}
-			if mark != "" && l.number >= x.Line {
-				ownReads[l] = mark
+			if mark != "" && l.number >= x.Line && !startsWith(l, "from ") && strings.Contains(l.text, "(") {
+				reads[l] = mark
 			}
-			reads = f.note(p, "", l, cmp.Or(mark, spelled(l.text, p.imports))) || reads
+			called = f.note(p, "", l, cmp.Or(mark, spelled(l.text, p.imports))) || called
 		}
-		if reads && !f.modesInCode(p, x.own) {
-			for l, mark := range ownReads {
-				f.note(p, Scan, l, mark)
-			}
+		if !called {
+			continue
+		}
+		// A mark on the line of a read limits that read, and one elsewhere limits them all.
+		limited := f.modesInCode(p, x.own)
+		if slices.ContainsFunc(limited, func(l line) bool { return reads[l] == "" }) {
+			continue
+		}
+		for _, l := range limited {
+			delete(reads, l)
+		}
+		for l, mark := range reads {
+			f.note(p, Scan, l, mark)
 		}
 	}
 }
 
-// modesInCode notes the modes of an example, and reports whether it shows that it needs less than the whole input.
-func (f *findings) modesInCode(p *profile, code []line) (less bool) {
-	var whole, sorted bool
+// modesInCode notes the modes of an example, and returns the lines that show it to need less than the whole input.
+func (f *findings) modesInCode(p *profile, code []line) (limited []line) {
+	var needsData, sorted bool
 	var header []line
 	for _, l := range code {
-		if isComment(l) {
+		if startsWith(l, "#") {
 			continue
 		}
 		if spelled(l.text, p.Metadata) != "" {
 			header = append(header, l)
-		} else {
-			less = f.note(p, Part, l, spelled(l.text, p.Parts)) || less
+		} else if f.note(p, Part, l, spelled(l.text, p.Parts)) {
+			limited, needsData = append(limited, l), true
 		}
 		for _, marks := range modeMarks {
-			whole = f.note(p, marks.mode, l, spelled(l.text, list(marks.code))) || whole
+			needsData = f.note(p, marks.mode, l, spelled(l.text, list(marks.code))) || needsData
 		}
 		if sorted = sorted || spelled(l.text, list(sorts)) != ""; sorted {
-			whole = f.note(p, TopK, l, spelled(l.text, list(cuts))) || whole
+			needsData = f.note(p, TopK, l, spelled(l.text, list(cuts))) || needsData
 		}
-		whole = f.note(p, Write, l, spelled(l.text, f.writers)) || whole
+		needsData = f.note(p, Write, l, spelled(l.text, f.writers)) || strings.Contains(l.text, "[:") || needsData
 	}
 	for _, l := range header {
 		// An argument limits the read itself. An attribute says only that this line needs no data.
-		if mark := spelled(l.text, p.Metadata); strings.Contains(mark, "=") || !whole {
-			less = f.note(p, Metadata, l, mark)
+		if mark := spelled(l.text, p.Metadata); strings.Contains(mark, "=") || !needsData {
+			f.note(p, Metadata, l, mark)
+			limited = append(limited, l)
 		}
 	}
-	return less
+	return limited
 }
 
 // inProse gives the modes of a line to the relations that it names. A line that
@@ -109,7 +123,7 @@ func (f *findings) inProse(prose []line) {
 		lower := strings.ToLower(l.text)
 		for _, p := range f.profiles {
 			mark, format := p.readerIn(l.text, nil), said(lower, p.Formats)
-			if mark == "" && format != "" && said(lower, list(readingWords)) != "" {
+			if mark == "" && format != "" && !isTarget(lower, format) && said(lower, list(readingWords)) != "" {
 				mark = format
 			}
 			if f.note(p, "", l, mark) || format != "" {
@@ -127,6 +141,9 @@ func (f *findings) inProse(prose []line) {
 				f.note(p, Part, l, spelled(l.text, p.Parts))
 			}
 			for _, marks := range modeMarks {
+				if marks.mode == Write && named[i] == nil { // skills tell their reader to write all sorts of things
+					continue
+				}
 				f.note(p, marks.mode, l, cmp.Or(spelled(l.text, list(marks.code)), said(strings.ToLower(l.text), list(marks.prose))))
 			}
 		}
@@ -154,7 +171,15 @@ func (f *findings) demands() []Demand {
 	return all
 }
 
-func isComment(l line) bool { return strings.HasPrefix(strings.TrimSpace(l.text), "#") }
+func startsWith(l line, prefix string) bool {
+	return strings.HasPrefix(strings.TrimSpace(l.text), prefix)
+}
+
+// isTarget finds a format that is only what something else is turned into.
+func isTarget(text, format string) bool {
+	before := strings.Fields(text[:strings.Index(text, format)])
+	return len(before) > 0 && slices.Contains(list("to|into|as"), before[len(before)-1]) && strings.Count(text, format) == 1
+}
 
 func opensToWrite(text string) bool { return spelled(text, list(`"w"|'w'|"wb"|'wb'|"wt"|'wt'`)) != "" }
 

@@ -32,7 +32,7 @@ var modeMarks = []struct {
 	{Scan, "", "full scan|every row|each row|all rows|every record|each record|all records|line by line|row by row|whole file|entire file|iterate over"},
 	{
 		Aggregate, ".groupby(|.group_by(|.agg(|.value_counts(|.pivot_table(|.describe(|.mean(|.median(|.std(|sum(|Counter(",
-		"aggregate|aggregation|group by|summarize|summarise|summary statistics|total|average",
+		"aggregate|aggregation|group by|summarize|summarise|summary statistics|average",
 	},
 	{TopK, "nlargest(|nsmallest(|.top_k(|.bottom_k(|.most_common(", "top-k|top k|top-n|top n|top 5|top 10|largest|smallest|longest|most common|most frequent"},
 	{Write, ".save(|.write(|.writerow(|.writerows(", "write|writing|export|save"},

@@ -21,6 +21,7 @@ import (
 const (
 	MaxBytes    = 512 * mem.KiB
 	maxExamples = 1000
+	maxBorrowed = 50_000 // lines, over all examples
 	maxNesting  = 100
 	maxTime     = 30 * time.Second
 )
@@ -77,12 +78,16 @@ func (c *Contract) fill(ctx context.Context, raw []byte, known []relations.Relat
 	}
 	examples := examiner{checker: checker.New(known, library), definitions: map[string]*statement{}}
 	found := newFindings(known, library)
+	borrowed := 0
 	for _, block := range document.examples {
 		example, err := examples.examine(ctx, block)
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
 			return err
+		}
+		if borrowed += len(example.borrowed); borrowed > maxBorrowed {
+			return overLimit("the examples borrow more than %d lines of earlier ones", maxBorrowed)
 		}
 		c.Examples = append(c.Examples, example.Example)
 		found.inExample(example)

@@ -77,6 +77,9 @@ func TestDemands(t *testing.T) {
 		{python("df = pd.read_excel(<your file>)"), "xlsx@2 xlsx/full-scan@2"},
 		{"---\ndescription: Reads FASTQ files.\n---\nReport the longest ones.\nExport a CSV.\n", "sequences@2 sequences/top-k@4"},
 		{"Use `load_workbook`, then `wb.sheetnames`.\n", "xlsx@1 xlsx/metadata-only@1"},
+		{"Parse FCS files and convert them to CSV.\nWrite clearly.\nExport to FCS.\n", "fcs@1 fcs/write@3"},
+		{python("import anndata as ad\na = ad.read_h5ad('a')\nb = ad.read_h5ad('b', backed='r')\nb.n_obs"), "anndata@2,3,4 anndata/partial-read@4 anndata/full-scan@3"},
+		{python("from flowio import FlowData\nFlowData('a.fcs').as_array()"), "fcs@2,3 fcs/full-scan@3"},
 		{"Export the report as CSV.\nRead the text, in sequences that are excellent.\n", ""},
 		{python("import pyarrow.orc as orc\norc.read_table('a.orc')"), ""},
 		{python("# pd.read_csv is not needed\nopen('out.txt', 'w').write('x')"), ""},
@@ -185,6 +188,7 @@ func TestLimits(t *testing.T) {
 	for cause, markdown := range map[string]string{
 		"larger than": strings.Repeat("x", int(MaxBytes)+1),
 		"examples":    strings.Repeat(python("1"), maxExamples+1),
+		"borrow":      python("x = (1"+strings.Repeat("\n", 1000)+")") + strings.Repeat(python("x"), 100),
 		"nests":       strings.Repeat("> - ", maxNesting) + "x",
 		"not text":    "PK\x03\x04\x00\x00",
 	} {

@@ -3,7 +3,7 @@
 import sys
 
 from python_tool import DESCRIPTION, INPUTS, NAME, run_python
-from smolagents import OpenAIServerModel, Tool, ToolCallingAgent
+from smolagents import OpenAIModel, Tool, ToolCallingAgent
 
 import skilleffect
 
@@ -21,5 +21,5 @@ class RunPython(Tool):
 
 model, question, *files = sys.argv[1:]
 with skilleffect.Client() as client:
-    agent = ToolCallingAgent(tools=[RunPython(client.session(files))], model=OpenAIServerModel(model_id=model))
+    agent = ToolCallingAgent(tools=[RunPython(client.session(files))], model=OpenAIModel(model_id=model))
     print(agent.run(question))
