@@ -28,6 +28,9 @@ type manifest struct {
 
 var platform = manifest{Runtime: 3 * mem.MiB, Thread: 256 * mem.KiB, IO: fileio.ScratchFootprint, Alpha: 2}
 
+// RuntimeReserve is what every bound allows for an idle VM process.
+func RuntimeReserve() mem.Bytes { return platform.Runtime }
+
 // Platform identifies the manifest and the build that it describes. Commands
 // built from one committed revision for one kind of machine agree on it.
 func Platform() string { return platformHash() }

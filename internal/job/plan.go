@@ -14,6 +14,8 @@ type Plan struct {
 	Scans   []ir.Scan  `json:"scans,omitempty"`
 	Config  ir.Config  `json:"config"`
 	Cap     mem.Bytes  `json:"cap_bytes"`
+	// Platform is the hash that a builder's record must carry.
+	Platform string `json:"platform"`
 }
 
 // Checked is the report on a program that was checked and not run. It has a plan if the outcome is accepted.
@@ -24,7 +26,7 @@ type Checked struct {
 
 // Plan describes a record that was checked under a cap.
 func (r *Record) Plan(limit mem.Bytes) *Plan {
-	return &Plan{r.IR.Inputs, r.IR.Outputs, r.IR.Scans, r.IR.Config, limit}
+	return &Plan{r.IR.Inputs, r.IR.Outputs, r.IR.Scans, r.IR.Config, limit, r.Platform}
 }
 
 // Accept reports a record that was checked under a cap.

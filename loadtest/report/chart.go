@@ -32,6 +32,14 @@ type Series struct {
 	Paper bool
 }
 
+// Add adds a label, with a value for each series.
+func (c *Chart) Add(label string, values ...float64) {
+	c.Labels = append(c.Labels, label)
+	for i, value := range values {
+		c.Series[i].Values = append(c.Series[i].Values, value)
+	}
+}
+
 // Level is a series that marks one of the paper's figures across the whole chart.
 func (c *Chart) Level(name string, value float64) {
 	values := make([]float64, len(c.Labels))

@@ -59,8 +59,8 @@ type Task struct {
 	answer any
 }
 
-// Make writes the families' inputs and programs below dir. At scale 1, Python
-// needs several hundred MiB for each task.
+// Make writes the families' inputs and programs below dir, in place of any earlier
+// ones. At scale 1, Python needs several hundred MiB for each task.
 func Make(dir string, seed uint64, scale float64, families ...Family) (tasks []Task, err error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func Make(dir string, seed uint64, scale float64, families ...Family) (tasks []T
 
 func (f Family) make(root string, seed uint64, scale float64) (tasks []Task, err error) {
 	dir := filepath.Join(root, f.Name)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := errors.Join(os.RemoveAll(dir), os.MkdirAll(dir, 0o755)); err != nil {
 		return nil, err
 	}
 	found, err := f.write(filepath.Join(dir, f.input), rand.New(rand.NewPCG(seed, 0)), scale)
