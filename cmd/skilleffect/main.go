@@ -8,5 +8,5 @@ import (
 )
 
 func main() {
-	os.Exit(command.Execute(serveCommand(), submitCommand(), jobsCommand(), statusCommand(), skillCommand()))
+	os.Exit(command.Execute(serveCommand(), submitCommand(), jobsCommand(), statusCommand(), skillCommand(), mcpCommand(), inspectCommand()))
 }

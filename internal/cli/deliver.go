@@ -80,16 +80,10 @@ func DeclinedReport(by job.Stage, err error) job.Report {
 // placed, then none is, nothing is printed, and the job has failed.
 func (d Delivery) Deliver(ctx context.Context, report job.Report, outputs Outputs) error {
 	signal.Ignore(syscall.SIGPIPE) // a reader that leaves early must not cost the report
-	err := placeFiles(ctx, d.Dir, report.Files, outputs)
-	if err != nil {
-		report.Files = nil
-	} else if report.Stdout != nil && report.Stdout.Size > 0 {
-		err = d.print(ctx, *report.Stdout, outputs)
-	}
-	if err != nil {
-		decline := job.AsDecline(err)
-		report.Outcome, report.DecidedBy, report.Diagnostics = decline.Outcome, job.StagePublisher, decline.Diagnostics
-		report.Stdout, report.Stderr, report.Traceback, report.Trail = nil, "", "", nil
+	if report = d.Place(ctx, report, outputs); report.Stdout != nil && report.Stdout.Size > 0 {
+		if err := d.print(ctx, *report.Stdout, outputs); err != nil {
+			report = undelivered(report, err)
+		}
 	}
 	d.Explain(report)
 	if d.ReportPath != "" {
@@ -99,6 +93,22 @@ func (d Delivery) Deliver(ctx context.Context, report job.Report, outputs Output
 		}
 	}
 	return ExitOf(report.Outcome)
+}
+
+// Place makes the report's files appear, or returns the report of a job that failed for want of that.
+func (d Delivery) Place(ctx context.Context, report job.Report, outputs Outputs) job.Report {
+	if err := placeFiles(ctx, d.Dir, report.Files, outputs); err != nil {
+		report.Files = nil
+		return undelivered(report, err)
+	}
+	return report
+}
+
+func undelivered(report job.Report, err error) job.Report {
+	decline := job.AsDecline(err)
+	report.Outcome, report.DecidedBy, report.Diagnostics = decline.Outcome, job.StagePublisher, decline.Diagnostics
+	report.Stdout, report.Stderr, report.Traceback, report.Trail = nil, "", "", nil
+	return report
 }
 
 // ExitOf is nil for an outcome that counts as success, and otherwise its Exit.

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,7 +36,7 @@ func Execute(more ...*cobra.Command) int {
 	root := &cobra.Command{
 		Use:           "skilleffect",
 		Short:         "Run Python data programs in bounded memory, or say why not",
-		Version:       version(),
+		Version:       job.Build(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 		RunE: func(*cobra.Command, []string) error {
@@ -51,13 +50,6 @@ func Execute(more ...*cobra.Command) int {
 	}
 	fmt.Fprintf(os.Stderr, "skilleffect: %v\nSee '%s --help'.\n", err, command.CommandPath())
 	return job.ExitUsage
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 // TakesProgram makes every word after PROGRAM.py the program's own.

@@ -50,6 +50,7 @@ func (p *process) startGateway(admission *admitter.Service) (Endpoint, error) {
 		}
 		door.Complete = shelf.complete
 	}
+	mountMCP(door)
 	listener, err := net.Listen("tcp", p.Listen)
 	if err != nil {
 		return Endpoint{}, fmt.Errorf("%w; choose another address with --listen", err)

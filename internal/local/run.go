@@ -52,13 +52,18 @@ func newSession(settings Settings, program string) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if settings.Cap == 0 {
-		settings.Cap = max(sandbox.Headroom(job.DefaultCap+ownReserve)-ownReserve, 1)
-	}
+	settings.Cap = capOrDefault(settings.Cap)
 	return &session{
 		Settings: settings, files: files,
 		delivery: cli.Delivery{Program: program, Dir: ".", Stdout: settings.Stdout, Stderr: settings.Stderr, ReportPath: settings.ReportPath},
 	}, nil
+}
+
+func capOrDefault(limit mem.Bytes) mem.Bytes {
+	if limit == 0 {
+		return max(sandbox.Headroom(job.DefaultCap+ownReserve)-ownReserve, 1)
+	}
+	return limit
 }
 
 func (s *session) check(ctx context.Context, proposal *job.Proposal) (*job.Record, error) {
