@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"slices"
 	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/checker"
@@ -13,8 +14,14 @@ import (
 	"github.com/skilleffect/skilleffect/internal/store"
 )
 
-// readAhead is the least that one request to the store fetches.
-const readAhead = 256 << 10
+const (
+	// A request to the store fetches at least minPiece. That doubles, up to maxPiece, while reads follow each other.
+	minPiece = 32 << 10
+	maxPiece = 256 << 10
+	// A check keeps its latest pieces, because a reader of HDF5 or Parquet goes back and forth.
+	maxPieces = 128
+	maxHeld   = 8 << 20
+)
 
 // Check checks a proposal against the bytes that its tenant has uploaded.
 func (s *Service) Check(ctx context.Context, tenant string, proposal *job.Proposal) (*job.Record, error) {
@@ -43,8 +50,10 @@ type uploads struct {
 	tenant string
 	inputs map[string]ir.Input
 
-	mu    sync.Mutex
-	fault error
+	mu     sync.Mutex
+	fault  error
+	pieces []piece
+	held   int
 }
 
 // bind accepts the files that are in the store as the proposal describes them.
@@ -80,7 +89,7 @@ func (u *uploads) Open(name string) (fs.File, error) {
 	if !known {
 		return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
-	return upload{io.NewSectionReader(&ranges{uploads: u, input: input}, 0, input.Size), input}, nil
+	return upload{io.NewSectionReader(ranges{u, input}, 0, input.Size), input}, nil
 }
 
 type upload struct {
@@ -91,30 +100,47 @@ type upload struct {
 func (u upload) Stat() (fs.FileInfo, error) { return u.input.Stat() }
 func (upload) Close() error                 { return nil }
 
-// ranges keeps the last range that it fetched, to serve small reads in a row.
+// ranges reads one input through the pieces that its check has fetched.
 type ranges struct {
 	*uploads
 	input ir.Input
-	start int64
-	data  []byte
+}
+
+// A piece is part of the input with a digest.
+type piece struct {
+	identity string
+	start    int64
+	data     []byte
 }
 
 // ReadAt is called only within the input.
-func (r *ranges) ReadAt(p []byte, offset int64) (int, error) {
+func (r ranges) ReadAt(p []byte, offset int64) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if offset < r.start || offset+int64(len(p)) > r.start+int64(len(r.data)) {
-		data := make([]byte, min(int64(max(len(p), readAhead)), r.input.Size-offset))
-		body, err := r.store.Read(r.ctx, store.InputKey(r.tenant, r.input.Identity), offset, int64(len(data)))
-		if err == nil {
-			_, err = io.ReadFull(body, data)
-			body.Close()
+	end, length := offset+int64(len(p)), int64(minPiece)
+	for _, held := range r.pieces {
+		switch size := int64(len(held.data)); {
+		case held.identity != r.input.Identity || offset < held.start:
+		case end <= held.start+size:
+			return copy(p, held.data[offset-held.start:]), nil
+		case offset <= held.start+size:
+			length = max(length, min(2*size, maxPiece))
 		}
-		if err != nil {
-			r.fault = cmp.Or(r.fault, err)
-			return 0, err
-		}
-		r.start, r.data = offset, data
 	}
-	return copy(p, r.data[offset-r.start:]), nil
+	start := offset - offset%(minPiece/2)
+	data := make([]byte, min(max(end, start+length), r.input.Size)-start)
+	body, err := r.store.Read(r.ctx, store.InputKey(r.tenant, r.input.Identity), start, int64(len(data)))
+	if err == nil {
+		_, err = io.ReadFull(body, data)
+		body.Close()
+	}
+	if err != nil {
+		r.fault = cmp.Or(r.fault, err)
+		return 0, err
+	}
+	for r.held += len(data); r.held > maxHeld && len(r.pieces) > 0 || len(r.pieces) == maxPieces; r.pieces = slices.Delete(r.pieces, 0, 1) {
+		r.held -= len(r.pieces[0].data)
+	}
+	r.pieces = append(r.pieces, piece{r.input.Identity, start, data})
+	return copy(p, data[offset-start:]), nil
 }

@@ -52,6 +52,14 @@ func (c *Cache) path(key string) string {
 	return filepath.Join(c.dir, cached+segment(job.DigestOf([]byte(key))))
 }
 
+// create starts a copy. The directory may have been cleared away since the last one.
+func (c *Cache) create(suffix string) (*os.File, error) {
+	if err := os.MkdirAll(c.dir, 0o700); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(c.dir, cached+"*"+suffix)
+}
+
 func (c *Cache) errTooLarge(size int64) error {
 	return fmt.Errorf("it has %v and the worker's cache holds %v; raise --cache-size", mem.Bytes(size), mem.Bytes(c.limit))
 }
@@ -104,7 +112,7 @@ func (c *Cache) fetch(ctx context.Context, key, sum, path string) error {
 		return err
 	}
 	defer body.Close()
-	file, err := os.CreateTemp(c.dir, cached+"*.part")
+	file, err := c.create(".part")
 	if err != nil {
 		return err
 	}

@@ -74,3 +74,16 @@ func TestTheCacheRefusesDamagedAndOversizedInputs(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestTheCacheMayBeRemovedAtAnyTime(t *testing.T) {
+	s, dir := newRemote(t), t.TempDir()
+	sum := job.DigestOf([]byte("x"))
+	want(t, nil, PutInput(t.Context(), s, "a", sum, strings.NewReader("x")))
+	cache := NewCache(s, dir, 1000)
+	for range 2 {
+		file, err := cache.Open(t.Context(), "a", sum)
+		want(t, nil, err)
+		file.Close()
+		want(t, nil, os.RemoveAll(dir))
+	}
+}

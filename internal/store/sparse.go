@@ -103,10 +103,7 @@ func (f *Filler) attach(size int64) (reader *os.File, err error) {
 }
 
 func (c *Cache) newSparseCopy(key string, size int64) (*sparseCopy, error) {
-	if err := os.MkdirAll(c.dir, 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(c.dir, cached+"*"+sparseSuffix)
+	file, err := c.create(sparseSuffix)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +127,7 @@ func (f *Filler) Fill(start, end int64) (from, to int64, err error) {
 			return 0, 0, f.fault
 		}
 		if !f.request(first, max(last, f.horizon(first, last))) && slices.Contains(needed, absent) {
+			_ = os.Remove(f.path) // other jobs' blocks may be what fills it, so the next attempt starts afresh
 			return 0, 0, f.cache.errTooLarge(f.size)
 		}
 		for slices.Contains(needed, coming) {

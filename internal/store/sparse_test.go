@@ -97,6 +97,8 @@ func TestSeeksFetchOnlyTheirBlocksOnce(t *testing.T) {
 	if err := read(blockSize, 8*blockSize); err == nil || !strings.Contains(err.Error(), "--cache-size") {
 		t.Errorf("reading more than the cache holds gave %v", err)
 	}
+	read, _ = m.open(t, cache)
+	want(t, nil, read(30*blockSize, 3*blockSize))
 }
 
 func TestAScanUsesFewRequestsAndLeavesAWholeCopy(t *testing.T) {
