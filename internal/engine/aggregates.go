@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -43,8 +44,8 @@ func IntSum(e *Expr) *Aggregate {
 			}
 		}
 	}, writeInt, Cast(e, column.Int64))
-	if e.kind == kernelExpr && len(e.args) == 1 && e == IsMissing(e.args[0]) {
-		sum.knownFrom(e.args[0], func(values *spool) (column.Scalar, bool) { return column.OfInt(values.outline.missing()), true })
+	if tested := e.testedForGaps(); tested != nil {
+		sum.knownFrom(tested, func(values *spool) (column.Scalar, bool) { return column.OfInt(values.outline.missing()), true })
 	}
 	return sum
 }
@@ -55,32 +56,28 @@ type kahan struct {
 }
 
 func updateKahan(states States[kahan], args []column.Vector) {
-	forPresent(args[0].Floats, func(rows []uint16, values []float64, first int) {
-		for _, row := range rows {
-			k := states.At(first + int(row))
-			y := values[row] - k.compensation
+	// Listing the values that are not NaN first avoids a branch that scattered gaps make unpredictable.
+	var present [256]struct {
+		value  float64
+		offset uint32
+	}
+	for first, values := 0, args[0].Floats; first < len(values); first += len(present) {
+		block, n := values[first:min(first+len(present), len(values))], 0
+		for i, offset := range states.at.offsets[first:][:len(block)] {
+			present[uint8(n)].value, present[uint8(n)].offset = block[i], offset
+			n += int(asByte(!math.IsNaN(block[i])))
+		}
+		for _, row := range present[:n] {
+			k := (*kahan)(unsafe.Add(states.at.base, row.offset))
+			y := row.value - k.compensation
 			total := k.sum + y
-			k.compensation = total - k.sum - y
-			if math.IsNaN(k.compensation) { // after an infinity, which must not turn the sum into NaN
-				k.compensation = 0
+			lost := total - k.sum - y
+			if math.IsNaN(lost) { // after an infinity, which must not turn the sum into NaN
+				lost = 0
 			}
-			k.sum = total
+			k.sum, k.compensation = total, lost
 			k.count++
 		}
-	})
-}
-
-// forPresent visits blocks of values with the rows that are not NaN. Listing
-// them first avoids a branch that scattered gaps make unpredictable.
-func forPresent(values []float64, visit func(rows []uint16, block []float64, first int)) {
-	var rows [256]uint16
-	for first := 0; first < len(values); first += len(rows) {
-		block, n := values[first:min(first+len(rows), len(values))], 0
-		for i, x := range block {
-			rows[uint8(n)] = uint16(i)
-			n += int(asByte(!math.IsNaN(x)))
-		}
-		visit(rows[:n], block, first)
 	}
 }
 

@@ -124,7 +124,7 @@ func (b *Builder) flush() {
 
 // choosePacking also adds the staged numbers to the outline. Gaps is nulls, or nil if none is set.
 func (b *Builder) choosePacking(staged, nulls, gaps []byte) packing {
-	outline, few := &b.values.outline, b.rows+b.packedRows < worthPacking
+	outline, few := &b.values.outline, b.rows < worthPacking && b.packing.width == 0
 	switch {
 	case b.typ == column.Int64:
 		if low, high := outline.addInts(arena.View[int64](staged), gaps); !few {
@@ -152,6 +152,9 @@ func (b *Builder) encodeStaged(staged, nulls []byte) packing {
 
 func (b *Builder) storePacked() {
 	if b.packedRows > 0 && b.err == nil {
+		if b.typ == column.String {
+			b.values.words.count(b.memory[:b.packedRows], b.values.rows)
+		}
 		b.err = b.values.add(b.memory[:b.packedRows*int(b.packing.width)], b.packedRows, chunk{packing: b.packing, hasNulls: b.packedNulls})
 	}
 	b.packedRows, b.packedNulls = 0, false
@@ -242,7 +245,7 @@ func (b *Builder) appendText(text []byte, null bool) {
 func (b *Builder) AppendVector(v *column.Vector) {
 	for done, n := 0, v.Len(); done < n; {
 		var took int
-		if b.typ == column.String && b.packing.width > 0 && !b.values.words.full && b.err == nil && n-done >= worthPacking {
+		if b.typ == column.String && b.packing.width > 0 && !b.values.words.full && b.err == nil {
 			done += b.takeWords(v.Slice(done, n))
 			continue
 		}

@@ -125,9 +125,14 @@ func (s *floatSpread) add(values []float64) {
 // intRange is the least and greatest of the values that are not null, and has low > high if there are none.
 func intRange(values []int64, nulls []byte) (low, high int64) {
 	low, high = math.MaxInt64, math.MinInt64
-	for i, x := range values {
-		if nulls == nil || nulls[i] == 0 {
+	if nulls == nil {
+		for _, x := range values {
 			low, high = min(low, x), max(high, x)
+		}
+	}
+	for i, null := range nulls {
+		if null == 0 {
+			low, high = min(low, values[i]), max(high, values[i])
 		}
 	}
 	return low, high

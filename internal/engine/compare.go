@@ -87,6 +87,13 @@ func equalsText(e *Expr, text string) *Expr {
 	return Apply("equals "+text, column.Bool, func(r *arena.Region, args []column.Vector) column.Vector {
 		v := &args[0]
 		out := column.Make(r, column.Bool, len(v.Spans))
+		if place, ok := onlyPlace(v, text); ok {
+			for i, span := range arena.View[uint64](v.Fixed()) {
+				out.Bools[i] = span == place
+			}
+			setWhere(out.Bools, v.Nulls, false)
+			return out
+		}
 		for i, span := range v.Spans {
 			if len(text) > len(padded) || int(span.Start)+16 > len(v.Bytes) {
 				out.Bools[i] = string(v.Bytes[span.Start:span.End]) == text
@@ -99,6 +106,20 @@ func equalsText(e *Expr, text string) *Expr {
 		setWhere(out.Bools, v.Nulls, false)
 		return out
 	}, e)
+}
+
+// onlyPlace returns the bits of the one span that text can have in a vector of few words.
+func onlyPlace(v *column.Vector, text string) (span uint64, ok bool) {
+	if !fewWords(v) || text == "" {
+		return 0, false
+	}
+	at := bytes.Index(v.Bytes, []byte(text))
+	if at < 0 {
+		at = len(v.Bytes) // where no string of its length is
+	} else if bytes.Contains(v.Bytes[at+1:], []byte(text)) {
+		return 0, false
+	}
+	return arena.View[uint64](arena.Raw([]column.Span{{Start: uint32(at), End: uint32(at + len(text))}}))[0], true
 }
 
 // shortMasks[n] selects the first n of 16 bytes that were loaded as two words.

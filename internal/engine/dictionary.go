@@ -2,7 +2,9 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 )
@@ -15,6 +17,43 @@ type dictionary struct {
 	keys  []packedKey
 	slots []uint8
 	full  bool
+	// tallies has each code that was stored, in the order of first appearance, and tallyOf 1 + its place there.
+	tallies []tally
+	tallyOf [256]uint16
+}
+
+// tally is how often a code occurs in a column, and where first.
+type tally struct {
+	first, count int64
+	code         uint8
+}
+
+// count takes in the codes of the rows from a position on.
+func (d *dictionary) count(codes []byte, position int64) {
+	// Several counters for each code keep a run of it from waiting on one.
+	var counts [4][256]uint32
+	for i, code := range codes {
+		counts[i&3][code]++
+	}
+	known := len(d.tallies)
+	for code := range d.tallyOf {
+		if n := int64(counts[0][code] + counts[1][code] + counts[2][code] + counts[3][code]); n > 0 && d.tallyOf[code] > 0 {
+			d.tallies[d.tallyOf[code]-1].count += n
+		} else if n > 0 {
+			d.tallies = append(d.tallies, tally{position + int64(bytes.IndexByte(codes, uint8(code))), n, uint8(code)})
+		}
+	}
+	slices.SortFunc(d.tallies[known:], func(a, b tally) int { return cmp.Compare(a.first, b.first) })
+	for i := known; i < len(d.tallies); i++ {
+		d.tallyOf[d.tallies[i].code] = uint16(i + 1)
+	}
+}
+
+func (d *dictionary) word(code uint8) column.Scalar {
+	if code == math.MaxUint8 {
+		return column.Null(column.String)
+	}
+	return column.OfText(string(d.text[d.spans[code].Start:d.spans[code].End]))
 }
 
 const (

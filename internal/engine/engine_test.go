@@ -63,7 +63,7 @@ func TestChainsOfFiltersSlicesAndSorts(t *testing.T) {
 	anyConfiguration(t, func(w *world) {
 		m, source, columns := w.table()
 		rows, want := source, positions(len(m[0]))
-		for _, action := range rapid.SliceOfN(rapid.SampledFrom([]string{"filter", "slice", "sort", "keep", "read"}), 1, 6).Draw(w.T, "actions") {
+		for _, action := range rapid.SliceOfN(rapid.SampledFrom([]string{"filter", "slice", "sort", "keep", "count", "read"}), 1, 6).Draw(w.T, "actions") {
 			before, size := rows, len(want)
 			switch action {
 			case "filter":
@@ -96,6 +96,10 @@ func TestChainsOfFiltersSlicesAndSorts(t *testing.T) {
 					}
 					return order
 				})
+			case "count":
+				if n, err := rows.Count(); err != nil || n != int64(size) {
+					w.Fatalf("counted %d rows of %d: %v", n, size, err)
+				}
 			case "keep":
 				w.must(rows.Keep(append(pickExprs(columns, w.someColumns()), IsMissing(columns[textColumn]))...))
 			default:

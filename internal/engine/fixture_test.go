@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -127,9 +128,26 @@ func (r *modelReader) Next(region *arena.Region) (column.Batch, bool, error) {
 			w.Copy(&one, 0)
 		}
 		batch.Columns = append(batch.Columns, w.Vector())
+		if i == textColumn && r.next%2 == 0 {
+			shareWords(&batch.Columns[len(batch.Columns)-1])
+		}
 	}
 	r.next += batch.Len
 	return batch, r.next < r.end, nil
+}
+
+// shareWords gives v the least text, as a dictionary would: a string lies wherever its bytes first occur.
+func shareWords(v *column.Vector) {
+	var text []byte
+	for i := range v.Spans {
+		word := v.Text(i)
+		at := bytes.Index(text, word)
+		if at < 0 {
+			at, text = len(text), append(text, word...)
+		}
+		v.Spans[i] = column.Span{Start: uint32(at), End: uint32(at + len(word))}
+	}
+	v.Bytes = text
 }
 
 type memoryScratch struct {

@@ -122,7 +122,7 @@ func (g *Grouping) orderAsSeen(groups *Rows, already bool) error {
 		return nil
 	}
 	sorted := g.session().Range(groups.count)
-	columns := slices.SortedFunc(maps.Keys(groups.kept), func(a, b *Expr) int { return cmp.Compare(a.id, b.id) })
+	columns := keptColumns(groups)
 	input := g.session().Range(groups.count)
 	input.parent, input.depth, input.kept = g.groups, g.groups.depth+1, groups.kept
 	if err := sortInto(sorted, input, ascending(g.FirstPosition()), columns, bounds{0, End}); err != nil {
@@ -130,6 +130,10 @@ func (g *Grouping) orderAsSeen(groups *Rows, already bool) error {
 	}
 	groups.kept = sorted.kept
 	return nil
+}
+
+func keptColumns(r *Rows) []*Expr {
+	return slices.SortedFunc(maps.Keys(r.kept), func(a, b *Expr) int { return cmp.Compare(a.id, b.id) })
 }
 
 // fold makes one pass over the input, and returns rows that keep the given columns.
@@ -141,12 +145,23 @@ func (g *Grouping) fold(columns []*Expr) (folded *Rows, asSeen bool, err error) 
 	s := g.session()
 	h := newHashAggregation(g.by, typesOf(g.keys), aggregates, s.newTableBuilder(typesOf(columns)))
 	defer h.out.discard()
-	if err := h.foldRows(g.input); err != nil {
+	if tallied := g.tallied(); tallied != nil && len(aggregates) == 0 {
+		h.takeTallies(tallied)
+	} else if err := h.foldRows(g.input); err != nil {
 		return nil, false, err
 	}
 	s.witnessGroups(job.GroupWitness{Rows: g.input.count, Groups: h.groups, SizeSum: h.sizeSum})
 	folded = s.Range(h.groups)
 	return folded, !h.spilled, h.out.keep(folded, columns)
+}
+
+// tallied returns the dictionary of the only key, if that has counted all of the input.
+func (g *Grouping) tallied() *dictionary {
+	values := g.input.keptAs(g.by[0])
+	if len(g.keys) != 1 || values == nil || values.words == nil || slices.ContainsFunc(values.chunks, func(c chunk) bool { return c.packing.width == 0 }) {
+		return nil
+	}
+	return values.words
 }
 
 // CountDistinct is the number of distinct values of e in each group. Missing

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"sync"
@@ -67,25 +66,17 @@ func (h *hashAggregation) foldRows(input *Rows) error {
 		budget /= 3 // the text of their states may go on growing in a full table
 	}
 	threads := min(h.session.config.Threads, len(h.waiting))
-	errs, crashes := make([]error, threads), make([]any, threads)
-	var running sync.WaitGroup
-	for i := range threads {
-		running.Go(func() {
-			defer func() {
-				if crashes[i] = withStack(recover()); crashes[i] != nil || errs[i] != nil {
-					h.abandon()
-				}
-			}()
-			errs[i] = h.foldPartitions(budget / threads)
-		})
-	}
-	running.Wait()
-	for _, crash := range crashes {
-		if crash != nil {
-			panic(crash)
+	return inParallel(threads, func() error { return h.foldPartitions(budget / threads) }, h.abandon)
+}
+
+// takeTallies stands in for foldRows where the groups were counted as their key was stored.
+func (h *hashAggregation) takeTallies(words *dictionary) {
+	for _, t := range words.tallies {
+		for i, value := range []column.Scalar{words.word(t.code), column.OfInt(t.first), column.OfInt(t.count)} {
+			h.out.columns[i].Append(value)
 		}
+		h.groups, h.sizeSum = h.groups+1, h.sizeSum+t.count
 	}
-	return cmp.Or(errs...)
 }
 
 // minPartitions is how many partitions the input gets even where their blocks are small.
@@ -118,7 +109,7 @@ func (h *hashAggregation) foldPartitions(budget int) (err error) {
 	reader, region := h.session.newRunReader(replayDepth), h.session.arena.Region()
 	defer reader.release()
 	defer region.Release()
-	l := h.newLevel(max(budget-replayDepth*fetchCost(maxBlockBytes)-h.partBytes(), budget/2), budget/8)
+	l := h.newLevel(max(budget-replayDepth*fetchCost(maxBlockBytes)-h.partBytes(), budget/2), budget/12)
 	defer l.release()
 	l.partitionsWanted = func() int {
 		// What has been read filled one table. Fewer partitions have larger blocks.

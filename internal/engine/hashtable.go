@@ -28,8 +28,6 @@ type hashTable struct {
 	full       bool
 	// text holds long keys and whatever text the states keep.
 	text *arena.Region
-	// touched keeps the loads of warm from being optimised away.
-	touched int64
 }
 
 // tableEntry is followed by the state.
@@ -77,8 +75,10 @@ func (t *hashTable) release() {
 	t.text.Release()
 }
 
-func (t *hashTable) hash(key packedKey) uint64 {
-	high, low := bits.Mul64(key.low^t.seed[0], key.high^t.seed[1])
+func (t *hashTable) hash(key packedKey) uint64 { return key.hash(t.seed[0], t.seed[1]) }
+
+func (k packedKey) hash(lowSeed, highSeed uint64) uint64 {
+	high, low := bits.Mul64(k.low^lowSeed, k.high^highSeed)
 	high, low = bits.Mul64(high^low, 0x9E3779B97F4A7C15)
 	return high ^ low
 }
@@ -112,22 +112,6 @@ func (t *hashTable) resize(slots int) {
 	}
 }
 
-// cachedTableBytes is about the most that stays in a core's own cache.
-const cachedTableBytes = 256 << 10
-
-// warm loads the slots and entries that find will look at first. Unlike in find, no
-// load waits for a branch, so the processor overlaps their cache misses.
-func (t *hashTable) warm(packed []packedKey) {
-	if t.count*t.entrySize < cachedTableBytes {
-		return
-	}
-	slots, mask, touched := t.slots, uint64(len(t.slots)-1), int64(0)
-	for _, key := range packed {
-		touched += int64(t.entry(slots[t.hash(key)&mask] &^ tagBits).key.low)
-	}
-	t.touched = touched
-}
-
 // keysOf returns the keys of n entries from the first on, as values of a type. A float has no negative zero.
 func (t *hashTable) keysOf(r *arena.Region, typ column.Type, first, n int) column.Vector {
 	w := column.NewWriter(r, typ, n)
@@ -152,25 +136,78 @@ func (t *hashTable) keysOf(r *arena.Region, typ column.Type, first, n int) colum
 // find sets offsets[row] to the entry of each key. For a key that is not there
 // it calls absent, with the slot where the key belongs.
 func (t *hashTable) find(offsets []uint32, packed []packedKey, keys *column.Vector, absent func(row int, slot uint64) uint32) {
-	for row, key := range packed {
-		slots := t.slots
-		mask := uint64(len(slots) - 1)
-		hash := t.hash(key)
-		for slot := hash & mask; ; slot = (slot + 1) & mask {
-			if slots[slot] == 0 {
-				offsets[row] = absent(row, slot)
-				break
+	var rest [256]uint8
+	for first := 0; first < len(packed); first += len(rest) {
+		block := packed[first:min(first+len(rest), len(packed))]
+		for _, i := range rest[:t.findAtHome(offsets[first:], block, &rest)] {
+			row := first + int(i)
+			offset, slot := t.search(block[i], keys, row)
+			if offset == 0 {
+				offset = absent(row, slot)
 			}
-			offset := slots[slot] ^ tagOf(hash)
-			if offset&tagBits != 0 {
-				continue
-			}
-			if e := t.entry(offset); e.key == key && (!key.isLong() || e.holds(keys.Text(row))) {
-				offsets[row] = offset
-				break
-			}
+			offsets[row] = offset
 		}
 	}
+}
+
+// findAtHome finds the short keys that are in the first slot where they could be, and lists the others in rest.
+// It has no branch that depends on the data, so the processor overlaps its cache misses.
+func (t *hashTable) findAtHome(offsets []uint32, packed []packedKey, rest *[256]uint8) (others int) {
+	slots, mask, seed, base := unsafe.Pointer(&t.slots[0]), uint64(len(t.slots)-1), t.seed, unsafe.Pointer(&t.block[0])
+	offsets = offsets[:len(packed)]
+	for i, key := range packed {
+		offset := *(*uint32)(unsafe.Add(slots, key.hash(seed[0], seed[1])&mask*4)) &^ tagBits
+		found := (*packedKey)(unsafe.Add(base, offset))
+		differs := (found.low ^ key.low) | (found.high ^ key.high) | uint64(asByte(offset == 0)|asByte(key.isLong()))
+		offsets[i], rest[uint8(others)] = offset, uint8(i)
+		others += int(asByte(differs != 0))
+	}
+	return others
+}
+
+// wordMemo has, for each place in the text of a vector of few words, what was found for the string that starts there.
+type wordMemo []struct{ afterEnd, offset uint32 }
+
+// newWordMemo has one more entry for a string at the very end, and a last for missing ones.
+func newWordMemo(r *arena.Region, keys *column.Vector) wordMemo {
+	return arena.Zeroed[struct{ afterEnd, offset uint32 }](r, len(keys.Bytes)+2)
+}
+
+// findWords is find for a vector of few words, each of which it searches for once.
+func (t *hashTable) findWords(offsets []uint32, keys *column.Vector, memo wordMemo, absent func(key packedKey, row int, slot uint64) uint32) {
+	nulls, missing := keys.Nulls, column.Span{Start: uint32(len(memo) - 1)}
+	for row, span := range keys.Spans {
+		if nulls != nil && nulls[row] {
+			span = missing
+		}
+		known := &memo[span.Start]
+		if known.afterEnd != span.End+1 {
+			key := packedKey{high: packedMissing}
+			if span != missing {
+				key = packText(keys.Bytes, span)
+			}
+			offset, slot := t.search(key, keys, row)
+			if offset == 0 {
+				offset = absent(key, row, slot)
+			}
+			known.afterEnd, known.offset = span.End+1, offset
+		}
+		offsets[row] = known.offset
+	}
+}
+
+// search returns the entry of a row's key, or else 0 and the slot where the key belongs.
+func (t *hashTable) search(key packedKey, keys *column.Vector, row int) (offset uint32, slot uint64) {
+	hash, mask := t.hash(key), uint64(len(t.slots)-1)
+	for slot = hash & mask; t.slots[slot] != 0; slot = (slot + 1) & mask {
+		if offset = t.slots[slot] ^ tagOf(hash); offset&tagBits != 0 {
+			continue
+		}
+		if e := t.entry(offset); e.key == key && (!key.isLong() || e.holds(keys.Text(row))) {
+			return offset, slot
+		}
+	}
+	return 0, slot
 }
 
 func (e *tableEntry) holds(text []byte) bool {
@@ -189,8 +226,9 @@ func (t *hashTable) insert(slot uint64, key packedKey, keys *column.Vector, row 
 		e.long = unsafe.SliceData(append(t.text.Bytes(len(keys.Text(row)))[:0], keys.Text(row)...))
 	}
 	t.slots[slot] = offset | tagOf(t.hash(key))
-	// A sparse table mispredicts less, and while it is small that costs nothing.
-	if t.count++; t.count*8 > len(t.slots) && len(t.slots)*4 < t.firstEntry {
+	// In a sparse table most keys are at home, and while it is small that costs nothing.
+	t.count++
+	if crowded := t.count*4 > len(t.slots) || len(t.slots) < 16<<10 && t.count*16 > len(t.slots); crowded && len(t.slots)*4 < t.firstEntry {
 		t.resize(len(t.slots) * 2)
 	}
 	return offset

@@ -61,3 +61,22 @@ func TestKernelsAndAggregatesOnMissingValues(t *testing.T) {
 		t.Errorf("got %q, %v; want %q", show(got), err, want)
 	}
 }
+
+func TestEqualityAmongWordsThatOverlap(t *testing.T) {
+	words := []string{"done", "not done", "", "on", "aaa", "aa", "new"}
+	anyConfiguration(t, func(w *world) {
+		values := make([]column.Scalar, 500)
+		for i, some := 0, w.rng.Perm(len(words))[:3]; i < len(values); i++ {
+			if values[i] = column.OfText(words[some[w.rng.IntN(len(some))]]); w.rng.IntN(9) == 0 {
+				values[i] = column.Null(column.String)
+			}
+		}
+		rows, stored, err := w.session.Values([]column.Type{column.String}, values)
+		w.must(err)
+		for _, word := range words {
+			w.expect(word, rows, Compare(Equal, stored[0], w.session.Literal(column.OfText(word))), len(values), func(i int) column.Scalar {
+				return column.OfBool(!values[i].Null && values[i].Text == word)
+			})
+		}
+	})
+}

@@ -256,11 +256,16 @@ func OneKey(keys []*Expr) *Expr {
 	return encodeKeys(ascending(keys...))
 }
 
-// packedKeys is pack as a column, whose Bytes are the packed keys of a batch and nothing else.
+// fewWords reports whether v has more strings than bytes, as when they come from a dictionary. Their spans then repeat.
+func fewWords(v *column.Vector) bool { return len(v.Bytes) < len(v.Spans) }
+
+// packedKeys is pack as a column, whose Bytes are the packed keys of a batch and nothing else. It has none of few words.
 func packedKeys(e *Expr) *Expr {
 	return Apply("packed keys", column.String, func(r *arena.Region, args []column.Vector) column.Vector {
 		out := column.Vector{Type: column.String, Spans: arena.Zeroed[column.Span](r, args[0].Len())}
-		out.Bytes = arena.Raw(pack(r, &args[0]))
+		if !fewWords(&args[0]) {
+			out.Bytes = arena.Raw(pack(r, &args[0]))
+		}
 		return out
 	}, e)
 }

@@ -22,8 +22,9 @@ type level struct {
 	// sieve has a bit set for each key of a full table. It spares most absent keys a search.
 	sieve      []uint64
 	partitions *partitioner
-	region     *arena.Region
-	part       []column.Vector
+	// region lasts for a part, and words for a batch.
+	region, words *arena.Region
+	part          []column.Vector
 }
 
 const positionSize = 8
@@ -31,7 +32,8 @@ const positionSize = 8
 // newLevel returns a level of so much memory, some of which is for partitions.
 func (h *hashAggregation) newLevel(budget, forPartitions int) *level {
 	return &level{
-		hashAggregation: h, folder: h.folder.forThread(), region: h.session.arena.Region(), part: make([]column.Vector, len(h.inputs)+1),
+		hashAggregation: h, folder: h.folder.forThread(), region: h.session.arena.Region(), words: h.session.arena.Region(),
+		part:        make([]column.Vector, len(h.inputs)+1),
 		tableBudget: max(budget-forPartitions-h.partBytes(), budget/4), partitionBudget: forPartitions,
 	}
 }
@@ -39,6 +41,7 @@ func (h *hashAggregation) newLevel(budget, forPartitions int) *level {
 func (l *level) release() {
 	l.releaseTable()
 	l.region.Release()
+	l.words.Release()
 }
 
 func (l *level) releaseTable() {
@@ -57,21 +60,27 @@ func (l *level) releaseTable() {
 const lookupRows = 1024
 
 // partRows is how many rows are dealt out to partitions at a time. Each column is gathered and packed.
-func (l *level) partRows() int { return max(l.partBytes()/(20+14*len(l.part)), 16) }
+func (l *level) partRows() int { return max(l.partBytes()/(13+14*len(l.part)), 16) }
 
 func (l *level) segmentRows() int { return min(l.partRows()/2, lookupRows/2) }
 
-// fold takes a batch of the inputs. Its rows have the given positions or, without any, those from first on.
+// fold takes a batch of the inputs, with its packed keys unless those are few words. Its rows
+// have the given positions or, without any, those from first on.
 func (l *level) fold(columns []column.Vector, packed []packedKey, positions []int64, first int64) {
 	if l.table == nil {
 		// Not sooner: the input may first have run operators that need this memory.
 		text, size := longTextPerRow(&columns[0]), positionSize+l.folder.size
-		capacity := tableCapacity(l.tableBudget/8*7, size+text)
+		capacity := tableCapacity(l.tableBudget/32*29, size+text)
 		l.table = newHashTable(l.session.arena, capacity, size, l.tableBudget/16+capacity*text)
 		l.table.resize(min(max(l.slots, initialSlots), slotsFor(capacity)))
 	}
-	for start, end := 0, 0; start < len(packed); start = end {
-		if end = min(start+l.partRows(), len(packed)); !l.table.full {
+	var memo wordMemo
+	if packed == nil {
+		l.words.Reset()
+		memo = newWordMemo(l.words, &columns[0])
+	}
+	for start, end, n := 0, 0, columns[0].Len(); start < n; start = end {
+		if end = min(start+l.partRows(), n); !l.table.full {
 			end = min(end, start+lookupRows)
 		}
 		l.region.Reset()
@@ -82,7 +91,11 @@ func (l *level) fold(columns []column.Vector, packed []packedKey, positions []in
 		if positions != nil {
 			at.listed = positions[start:end]
 		}
-		l.foldPart(packed[start:end], at)
+		if memo != nil {
+			l.foldPart(nil, memo, at)
+		} else {
+			l.foldPart(packed[start:end], nil, at)
+		}
 	}
 }
 
@@ -99,20 +112,25 @@ func (p rowPositions) of(row int) int64 {
 	return p.first + int64(row)
 }
 
-func (l *level) foldPart(packed []packedKey, positions rowPositions) {
+func (l *level) foldPart(packed []packedKey, memo wordMemo, positions rowPositions) {
 	t, key := l.table, &l.part[0]
-	offsets := arena.Make[uint32](l.region, len(packed))
-	if !t.full {
-		t.warm(packed)
-		t.find(offsets, packed, key, func(row int, slot uint64) uint32 {
-			offset := t.insert(slot, packed[row], key, row)
-			if offset != 0 {
-				*(*int64)(unsafe.Add(t.states(), offset)) = positions.of(row)
-			}
-			return offset
-		})
+	offsets := arena.Make[uint32](l.region, key.Len())
+	insert := func(packed packedKey, row int, slot uint64) uint32 {
+		offset := t.insert(slot, packed, key, row)
+		if offset != 0 {
+			*(*int64)(unsafe.Add(t.states(), offset)) = positions.of(row)
+		}
+		return offset
+	}
+	if !t.full && memo != nil {
+		t.findWords(offsets, key, memo, insert)
+	} else if !t.full {
+		t.find(offsets, packed, key, func(row int, slot uint64) uint32 { return insert(packed[row], row, slot) })
 	}
 	if t.full {
+		if memo != nil {
+			packed = pack(l.region, key)
+		}
 		offsets = l.divert(packed, offsets, positions)
 	}
 	for _, offset := range offsets {
@@ -127,8 +145,8 @@ func (l *level) divert(packed []packedKey, offsets []uint32, positions rowPositi
 		l.partitions = l.session.newPartitioner(l.partitionsWanted(), l.partitionBudget, l.segmentRows())
 		l.fillSieve()
 	}
-	hashes := arena.Make[uint64](l.region, len(packed))
-	staying := l.findPresent(packed, hashes, offsets)
+	partitions := l.region.Bytes(len(packed))
+	staying := l.findPresent(packed, partitions, offsets)
 	if len(staying) == len(packed) {
 		return offsets
 	}
@@ -139,7 +157,7 @@ func (l *level) divert(packed []packedKey, offsets []uint32, positions rowPositi
 		n += int(asByte(offset == 0))
 	}
 	l.part[len(l.part)-1] = all
-	l.partitions.add(l.region, l.part, leaving[:n], hashes)
+	l.partitions.add(l.region, l.part, leaving[:n], partitions)
 	for i, row := range staying {
 		offsets[i] = offsets[row]
 	}
@@ -165,12 +183,15 @@ func (l *level) inSieve(hash uint64) (word *uint64, bit uint64) {
 	return &l.sieve[hash>>6&uint64(len(l.sieve)-1)], hash & 63
 }
 
-// findPresent fills hashes, and offsets with the entry of each key or 0. It returns the rows that have one.
-func (l *level) findPresent(packed []packedKey, hashes []uint64, offsets []uint32) []int32 {
+// findPresent fills partitions with that of each key, and offsets with
+// its entry or 0. It returns the rows that have one.
+func (l *level) findPresent(packed []packedKey, partitions []uint8, offsets []uint32) []int32 {
 	t, rows, n := l.table, arena.Make[int32](l.region, len(packed)+1), 0
+	count := uint64(len(l.partitions.runs))
 	for row, key := range packed {
-		hashes[row], rows[n] = t.hash(key), int32(row)
-		word, bit := l.inSieve(hashes[row])
+		hash := t.hash(key)
+		partitions[row], rows[n] = uint8(hash>>40*count>>24), int32(row)
+		word, bit := l.inSieve(hash)
 		n += int(*word >> bit & 1)
 	}
 	clear(offsets)
@@ -179,7 +200,6 @@ func (l *level) findPresent(packed []packedKey, hashes []uint64, offsets []uint3
 	for i, row := range rows {
 		candidates[i] = packed[row]
 	}
-	t.warm(candidates)
 	t.find(found, candidates, &keys, func(int, uint64) uint32 { return 0 })
 	n = 0
 	for i, row := range rows {

@@ -3,13 +3,14 @@ package engine
 import (
 	"bytes"
 	"math"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
 // A lookup holds its side in memory during a pass if that is small. Otherwise it
-// takes a pass for each piece of that side or, with too many pieces, sorts both sides.
+// holds one piece of that side at a time or, with too many pieces, sorts both sides.
 func (s *Session) lookupBudget() int64 { return int64(s.config.State / 8) }
 
 func (sp *spool) bytes() int64 { return sp.rows*int64(sp.typ.Width()+1) + sp.text }
@@ -48,7 +49,7 @@ func (r *Rows) Gather(from *Rows, e, position *Expr) *Expr {
 		if cuts == nil {
 			return r.gatherBySorting(values, position), err
 		}
-		return r.byPieces(position, e.Type(), cuts, gatherer), err
+		return pieceLookup{position, e.Type(), cuts, gatherer, func() (*Expr, error) { return routeByPosition(position, cuts), nil }}.on(r), err
 	})
 }
 
@@ -172,7 +173,7 @@ func (r *Rows) Find(g *Grouping, keys ...*Expr) *Expr {
 		if cuts == nil {
 			return r.findBySorting(g, keys), err
 		}
-		return r.byPieces(OneKey(keys), column.Int64, cuts, finder), err
+		return pieceLookup{OneKey(keys), column.Int64, cuts, finder, func() (*Expr, error) { return routeByKey(g, keys, cuts) }}.on(r), err
 	})
 }
 
@@ -195,15 +196,19 @@ func (p *pipeline) finder(known *spool, start int64, rows int) Eval {
 	return func(r *arena.Region, args []column.Vector) column.Vector {
 		out := column.Make(r, column.Int64, args[0].Len())
 		offsets := arena.Make[uint32](r, len(out.Ints))
-		t.find(offsets, pack(r, &args[0]), &args[0], func(row int, _ uint64) uint32 {
-			if out.Nulls == nil {
-				out.Nulls = arena.Zeroed[bool](r, len(offsets))
-			}
-			out.Nulls[row] = true
-			return t.offsetOf(0)
-		})
+		if fewWords(&args[0]) {
+			t.findWords(offsets, &args[0], newWordMemo(r, &args[0]), func(packedKey, int, uint64) uint32 { return 0 })
+		} else {
+			t.find(offsets, pack(r, &args[0]), &args[0], func(int, uint64) uint32 { return 0 })
+		}
 		for i, offset := range offsets {
-			out.Ints[i] = t.entry(offset).rows
+			out.Ints[i] = t.entry(offset).rows // of an absent key, any value
+		}
+		if slices.Contains(offsets, 0) {
+			out.Nulls = arena.Make[bool](r, len(offsets))
+			for i, offset := range offsets {
+				out.Nulls[i] = offset == 0
+			}
 		}
 		return out
 	}

@@ -90,3 +90,19 @@ func (r *Rows) LacksNegativeZero(e *Expr) bool {
 	}
 	return false
 }
+
+// testedForGaps returns x if e is IsMissing(x), and otherwise nil.
+func (e *Expr) testedForGaps() *Expr {
+	if e.kind == kernelExpr && len(e.args) == 1 && e == IsMissing(e.args[0]) {
+		return e.args[0]
+	}
+	return nil
+}
+
+// gapsDropped returns x if r is the rows of its parent where x is not missing, and otherwise nil.
+func (r *Rows) gapsDropped() *Expr {
+	if m := r.mask; m != nil && m.kind == kernelExpr && len(m.args) == 1 && m.args[0].typ == column.Bool && m == Not(m.args[0]) {
+		return m.args[0].testedForGaps()
+	}
+	return nil
+}

@@ -1,13 +1,11 @@
 package engine
 
 import (
-	"math/bits"
-
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/column"
 )
 
-// partitioner deals rows out to runs of segments by their hashes, and keeps their order. It fails by arena.Must.
+// partitioner deals rows out to runs of segments and keeps their order. It fails by arena.Must.
 type partitioner struct {
 	runs    []run
 	writers []*recordWriter
@@ -22,8 +20,8 @@ type partitioner struct {
 
 // The size of a partition's blocks. Smaller ones are slow to read.
 const (
-	goodBlockBytes = 64 << 10
-	maxBlockBytes  = 128 << 10
+	goodBlockBytes = 48 << 10
+	maxBlockBytes  = 64 << 10
 )
 
 func (s *Session) newPartitioner(partitions, budget, segmentRows int) *partitioner {
@@ -36,24 +34,27 @@ func (s *Session) newPartitioner(partitions, budget, segmentRows int) *partition
 	return p
 }
 
-// add takes the given rows of some columns. Hashes has a value for every row of those.
-func (p *partitioner) add(r *arena.Region, columns []column.Vector, rows []int32, hashes []uint64) {
-	partitionOf := func(row int32) uint64 {
-		partition, _ := bits.Mul64(hashes[row], uint64(len(p.writers)))
-		return partition
-	}
-	ends, order := arena.Zeroed[int32](r, len(p.writers)+1), arena.Make[int32](r, len(rows))
+// byPartition returns rows in the order of their partitions, and where each partition ends there.
+// Partitions has a value for each row that rows can name.
+func byPartition(r *arena.Region, rows []int32, partitions []uint8, count int) (order, ends []int32) {
+	ends, order = arena.Zeroed[int32](r, count+1), arena.Make[int32](r, len(rows))
 	for _, row := range rows {
-		ends[partitionOf(row)+1]++
+		ends[int(partitions[row])+1]++
 	}
-	for i := range p.writers {
+	for i := range count {
 		ends[i+1] += ends[i]
 	}
 	for _, row := range rows {
-		end := &ends[partitionOf(row)]
+		end := &ends[partitions[row]]
 		order[*end] = row
 		*end++
 	}
+	return order, ends[:count]
+}
+
+// add takes the given rows of some columns, each to its partition.
+func (p *partitioner) add(r *arena.Region, columns []column.Vector, rows []int32, partitions []uint8) {
+	order, ends := byPartition(r, rows, partitions, len(p.writers))
 	if p.strips == nil {
 		p.strips, p.packings = make([]strip, len(columns)), make([]packing, len(columns))
 	}

@@ -38,58 +38,36 @@ func (p groupPlace) fill(r *Rows) (err error) {
 	defer region.Release()
 	defer arena.Recover(&err)
 	keys := r.kept[p.key].read(region, 0, int(r.count))
-	sorted := make([][]byte, keys.Len())
-	for i := range sorted {
-		sorted[i] = keys.Text(i)
+	texts := make([][]byte, keys.Len())
+	for i := range texts {
+		texts[i] = keys.Text(i)
 	}
-	slices.SortFunc(sorted, bytes.Compare)
-	digits := make([]uint64, len(sorted))
-	for i, key := range sorted {
-		digits[i] = keyDigits(key, 0)
+	var sorted sortedKeys
+	for _, key := range slices.SortedFunc(slices.Values(texts), bytes.Compare) {
+		sorted.add(key)
 	}
 	// For each thread, between[i] counts the groups that are not before the first i keys, and are before the others.
 	between := make([][]int64, s.config.Threads)
 	for i := range between {
-		between[i] = arena.Zeroed[int64](region, len(sorted)+16) // a cache line apart
+		between[i] = arena.Zeroed[int64](region, len(texts)+16) // a cache line apart
 	}
 	err = p.groups.scanInAnyOrder([]*Expr{p.key}, func(thread int, batch *column.Batch) {
 		for row := range batch.Len {
-			between[thread][countNotAbove(sorted, digits, batch.Columns[0].Text(row))]++
+			between[thread][sorted.countNotAbove(batch.Columns[0].Text(row))]++
 		}
 	})
 	if err != nil {
 		return err
 	}
 	b := s.NewBuilder(column.Int64)
-	for i := range sorted {
+	for _, key := range texts {
 		var before int64
 		for _, counts := range between {
-			for _, n := range counts[:countNotAbove(sorted, digits, keys.Text(i))] {
+			for _, n := range counts[:sorted.countNotAbove(key)] {
 				before += n
 			}
 		}
 		b.Append(column.OfInt(before))
 	}
 	return r.attachAs(p.position, b)
-}
-
-// countNotAbove is how many of some sorted keys, whose first digits are given, do not exceed key.
-func countNotAbove(sorted [][]byte, digits []uint64, key []byte) int {
-	if len(sorted) == 0 {
-		return 0
-	}
-	// No branch here depends on the data.
-	first, low := keyDigits(key, 0), 0
-	for n := len(digits); n > 1; n -= n / 2 {
-		low += n / 2 & -int(asByte(digits[low+n/2-1] < first))
-	}
-	if low += int(asByte(digits[low] < first)); low == len(digits) || digits[low] != first {
-		return low
-	}
-	ties, found := slices.BinarySearchFunc(sorted[low:], key, bytes.Compare)
-	// Rows that were repeated may have given one key twice.
-	for found && low+ties < len(sorted) && bytes.Equal(sorted[low+ties], key) {
-		ties++
-	}
-	return low + ties
 }

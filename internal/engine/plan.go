@@ -14,6 +14,8 @@ type pipeline struct {
 	// fromSource is false when the first stage is read from its kept columns.
 	fromSource bool
 	proving    bool
+	// sunk are columns of the source that the sink keeps, so the pass need not.
+	sunk []*Expr
 
 	// The steps of a batch. Parallel ones need nothing from earlier batches.
 	parallel, ordered []step

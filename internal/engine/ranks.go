@@ -21,7 +21,7 @@ func (r *Rows) CountPresent(e *Expr) (int64, error) {
 
 // withGapsOf undoes a filter that only drops the missing values of e, for those who skip them anyway.
 func (r *Rows) withGapsOf(e *Expr) *Rows {
-	if r.mask != nil && r.kept[e] == nil && r.parent.Has(e) && r.mask == Not(IsMissing(e)) {
+	if r.kept[e] == nil && r.gapsDropped() == e {
 		return r.parent
 	}
 	return r

@@ -64,3 +64,26 @@ func TestLookupsOfSortedRows(t *testing.T) {
 		w.expect("key", sorted, found, len(m[0]), func(i int) column.Scalar { return want[0][i] })
 	})
 }
+
+func TestGatherFromASideOfAnySize(t *testing.T) {
+	anyConfiguration(t, func(w *world) {
+		side := generate(w.rng, []int{0, 100, 400, 2000, 4000}[w.rng.IntN(5)], 3000)
+		from, values, err := w.session.Values(modelTypes, side...)
+		w.must(err)
+		at := make([]column.Scalar, 1500)
+		for i := range at {
+			if at[i] = column.OfInt(int64(w.rng.IntN(len(side[0])+6) - 3)); w.rng.IntN(20) == 0 {
+				at[i] = column.Null(column.Int64)
+			}
+		}
+		rows, position, err := w.session.Values([]column.Type{column.Int64}, at)
+		w.must(err)
+		c := w.rng.IntN(len(side))
+		w.expect("gathered", rows, rows.Gather(from, values[c], position[0]), len(at), func(i int) column.Scalar {
+			if at[i].Null {
+				return column.Null(modelTypes[c])
+			}
+			return nth(side[c], int(at[i].Int), modelTypes[c])
+		})
+	})
+}

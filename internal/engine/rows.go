@@ -130,6 +130,10 @@ func (r *Rows) Count() (int64, error) {
 		n, _ := r.KnownCount()
 		return n, err
 	}
+	if e := r.gapsDropped(); e != nil && r.parent.keptAs(e) != nil {
+		r.count = r.parent.count - r.parent.keptAs(e).outline.missing()
+		return r.count, nil
+	}
 	if unsorted, order := r.unsorted(nil); len(order) > 0 {
 		n, err := unsorted.Count()
 		if err == nil {
@@ -157,6 +161,9 @@ func (r *Rows) Keep(exprs ...*Expr) error {
 	}
 	if len(missing.list) == 0 && r.count != unknownCount {
 		return nil
+	}
+	if r.source != nil {
+		p.sunk = missing.list
 	}
 	table := r.session.newTableBuilder(typesOf(missing.list))
 	defer table.discard()

@@ -36,11 +36,7 @@ type pass struct {
 
 func (p *pipeline) run(exprs []*Expr, sink func(*column.Batch) error) (err error) {
 	defer arena.Recover(&err)
-	defer func() {
-		for _, release := range p.releases {
-			release()
-		}
-	}()
+	defer p.release()
 	p.compileStages()
 	run := &pass{pipeline: p, sink: sink}
 	for _, e := range exprs {
@@ -69,6 +65,12 @@ func (p *pipeline) run(exprs []*Expr, sink func(*column.Batch) error) (err error
 	return err
 }
 
+func (p *pipeline) release() {
+	for _, release := range p.releases {
+		release()
+	}
+}
+
 func (p *pass) read(scan column.Scan) (err error) {
 	defer arena.Recover(&err)
 	if kept, ok := scan.(*keptScan); ok {
@@ -91,7 +93,7 @@ func (p *pass) open() (column.Scan, error) {
 		}
 	}
 	if !p.proving && !slices.ContainsFunc(p.stages, func(s *stage) bool { return s.rows.bounds != nil }) {
-		p.keeping = rows.source.worthKeeping(rows)
+		p.keeping = slices.DeleteFunc(rows.source.worthKeeping(rows), func(e *Expr) bool { return slices.Contains(p.sunk, e) })
 		for _, e := range p.keeping {
 			p.keepingFrom = append(p.keepingFrom, p.compile(e, 0))
 		}

@@ -140,7 +140,21 @@ func decodeSegments(batch *column.Batch, r *arena.Region, block []byte, at int, 
 	return next
 }
 
-// decodeStrip fills the rows [from, to) of v, and returns the offset after the strip.
+// decodeSegment decodes one segment of a single column into room, which has 9 bytes for each row, and returns the offset of the next.
+func decodeSegment(room, block []byte, at int, typ column.Type) (v column.Vector, next int) {
+	rows := int(binary.LittleEndian.Uint32(block[at+4:]))
+	v = column.FromFixed(typ, room[:rows*typ.Width()])
+	if at += segmentHeader; block[at+10] != 0 {
+		v.Nulls = arena.View[bool](room[rows*8:][:rows])
+	}
+	if typ == column.String {
+		v.Bytes = block
+	}
+	next = decodeStrip(nil, &v, 0, rows, block, at)
+	return v, next
+}
+
+// decodeStrip fills the rows [from, to) of v, and returns the offset after the strip. It allocates in r only if v lacks Nulls.
 func decodeStrip(r *arena.Region, v *column.Vector, from, to int, block []byte, at int) int {
 	p := packing{int64(binary.LittleEndian.Uint64(block[at:])), block[at+8], block[at+9]}
 	var nulls []byte

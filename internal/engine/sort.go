@@ -27,6 +27,14 @@ func (r *Rows) Sort(keys ...SortKey) *Rows {
 }
 
 func (order *sorting) produce(r *Rows, columns []*Expr) error {
+	if _, grouped := r.parent.producer.(*Grouping); grouped && len(r.kept) > 0 {
+		// Groups that are sorted a second time take all their columns along, to spare a third.
+		for _, e := range keptColumns(r.parent) {
+			if r.kept[e] == nil && !slices.Contains(columns, e) {
+				columns = append(slices.Clip(columns), e)
+			}
+		}
+	}
 	return sortInto(r, r.parent, order.keys, columns, bounds{0, End})
 }
 

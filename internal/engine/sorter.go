@@ -3,6 +3,7 @@ package engine
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -194,6 +195,9 @@ func keyDigits(key []byte, depth int) uint64 {
 	if depth+8 <= len(key) {
 		return binary.BigEndian.Uint64(key[depth:])
 	}
+	if past := depth + 8 - len(key); past < 8 && len(key) >= 8 {
+		return binary.BigEndian.Uint64(key[len(key)-8:]) << (8 * past)
+	}
 	var padded [8]byte
 	copy(padded[:], key[min(depth, len(key)):])
 	return binary.BigEndian.Uint64(padded[:])
@@ -208,8 +212,11 @@ const (
 // sortEntries orders records whose keys agree in their first depth bytes.
 func (s *sorter) sortEntries(entries, spare []entry, depth int) {
 	key := func(e entry) []byte { return recordAt(s.buffer[e.offset:]).key() }
-	for i, e := range entries {
-		entries[i].digits = keyDigits(key(e), depth)
+	varying := s.loadDigits(entries, depth)
+	// Digits that begin with bytes in which all keys agree could cover more of them.
+	if shared := bits.LeadingZeros64(varying) / 8; varying != 0 && shared > 0 && len(entries) >= radixMinimum && len(key(entries[0])) > depth+8 {
+		depth += shared
+		varying = s.loadDigits(entries, depth)
 	}
 	if len(entries) < radixMinimum || depth >= radixDepth {
 		slices.SortFunc(entries, func(a, b entry) int {
@@ -223,7 +230,7 @@ func (s *sorter) sortEntries(entries, spare []entry, depth int) {
 		})
 		return
 	}
-	radixSort(entries, spare)
+	radixSort(entries, spare, varying)
 	for start, end := 0, 0; start < len(entries); start = end {
 		for end = start + 1; end < len(entries) && entries[end].digits == entries[start].digits; end++ {
 		}
@@ -234,12 +241,17 @@ func (s *sorter) sortEntries(entries, spare []entry, depth int) {
 	}
 }
 
-// radixSort is a stable sort by digits that skips the bytes in which all agree.
-func radixSort(entries, spare []entry) {
-	var varying uint64
-	for _, e := range entries {
-		varying |= e.digits ^ entries[0].digits
+// loadDigits sets the digits of the entries, and returns the bits in which they differ.
+func (s *sorter) loadDigits(entries []entry, depth int) (varying uint64) {
+	for i, e := range entries {
+		entries[i].digits = keyDigits(recordAt(s.buffer[e.offset:]).key(), depth)
+		varying |= entries[i].digits ^ entries[0].digits
 	}
+	return varying
+}
+
+// radixSort is a stable sort by digits that skips the bytes in which all agree.
+func radixSort(entries, spare []entry, varying uint64) {
 	from, to := entries, spare[:len(entries)]
 	for shift := 0; shift < 64; shift += 8 {
 		if byte(varying>>shift) == 0 {

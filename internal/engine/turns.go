@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -74,6 +75,29 @@ func (p *pass) readPieces(readers []column.Reader) error {
 		panic(t.crash)
 	}
 	return t.err
+}
+
+// inParallel runs work on several threads, and passes on an error or a panic of any. It calls abandon after each.
+func inParallel(threads int, work func() error, abandon func()) error {
+	errs, crashes := make([]error, threads), make([]any, threads)
+	var running sync.WaitGroup
+	for i := range threads {
+		running.Go(func() {
+			defer func() {
+				if crashes[i] = withStack(recover()); crashes[i] != nil || errs[i] != nil {
+					abandon()
+				}
+			}()
+			errs[i] = work()
+		})
+	}
+	running.Wait()
+	for _, crash := range crashes {
+		if crash != nil {
+			panic(crash)
+		}
+	}
+	return cmp.Or(errs...)
 }
 
 // withStack notes where a fault of the runtime happened, which raising it again on another goroutine would lose.

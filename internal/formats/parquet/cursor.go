@@ -1,6 +1,8 @@
 package parquet
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -142,7 +144,7 @@ func (c *cursor) read(l *loader, r *arena.Region, n int) column.Vector {
 			if out.Nulls == nil {
 				out.Nulls = arena.Zeroed[bool](r, n)
 			}
-			present = c.readLevels(l, out.Nulls[done:end])
+			present = c.levels.readGaps(arena.Raw(out.Nulls[done:end]))
 		}
 		part := out.Slice(done, end)
 		if present > 0 {
@@ -166,19 +168,6 @@ func (c *cursor) checkNulls() {
 	if claimed >= 0 && (c.nulls > claimed || c.nulls < claimed && c.left == 0 && c.unread == 0) {
 		damaged("column %q does not have the %d nulls that its statistics claim", c.field.Name, claimed)
 	}
-}
-
-func (c *cursor) readLevels(l *loader, nulls []bool) (present int) {
-	for len(nulls) > 0 {
-		levels := l.small[:min(len(nulls), len(l.small))]
-		c.levels.read(levels)
-		for i, level := range levels {
-			nulls[i] = level&1 == 0
-			present += int(level & 1)
-		}
-		nulls = nulls[len(levels):]
-	}
-	return present
 }
 
 func (c *cursor) readValues(l *loader, out column.Vector, to *texts) {
@@ -257,9 +246,23 @@ func spreadNulls(v *column.Vector, present int) {
 	}
 }
 
-// spread does not branch on the gaps, which fall at random.
+// lastGap is the place of the last flag that is set, of which there is one.
+func lastGap(gaps []byte) int {
+	for len(gaps) >= 8 && binary.LittleEndian.Uint64(gaps[len(gaps)-8:]) == 0 {
+		gaps = gaps[:len(gaps)-8]
+	}
+	return bytes.LastIndexByte(gaps, 1)
+}
+
+// spread does not branch on frequent gaps, which fall at random.
 func spread[T byte | uint64](values []T, gaps []byte, present int, null T) {
 	end := len(values)
+	// Between rare gaps, whole stretches move at once.
+	for rare := end-present < end/16; rare && end > present; {
+		gap := lastGap(gaps[:end])
+		present -= copy(values[gap+1:end], values[present-(end-gap-1):present])
+		values[gap], end = null, gap
+	}
 	for ; present > 0 && end > present; end-- {
 		gap := gaps[end-1]
 		values[end-1] = values[present-1]&^-T(gap) | null&-T(gap)

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -89,6 +90,32 @@ func (r *runs) read(out []uint32) {
 		}
 		out, r.left = out[n:], r.left-n
 	}
+}
+
+// readGaps reads values of one bit, and writes 1 for each 0 and 0 for each 1. Gaps is all 0. It returns the number of ones.
+func (r *runs) readGaps(gaps []byte) (ones int) {
+	for rest := gaps; len(rest) > 0; {
+		r.advance()
+		part := rest[:min(len(rest), r.left)]
+		rest, r.left = rest[len(part):], r.left-len(part)
+		if r.packed == nil {
+			for i := 0; i < len(part) && r.value&1 == 0; i++ {
+				part[i] = 1
+			}
+			continue
+		}
+		for ; len(part) >= 8; part, r.bit = part[8:], r.bit+8 {
+			// The product puts the eight bits in every byte, and the sum carries each byte's own to its top.
+			const everyByte = 0x0101010101010101
+			eight := uint64(^uint8(binary.LittleEndian.Uint16(r.packed[r.bit>>3:]) >> (r.bit & 7)))
+			binary.LittleEndian.PutUint64(part, (eight*everyByte&0x8040201008040201+0x7f*everyByte)>>7&everyByte)
+		}
+		for i := range part {
+			part[i] = ^r.packed[r.bit>>3] >> (r.bit & 7) & 1
+			r.bit++
+		}
+	}
+	return bytes.Count(gaps, []byte{0})
 }
 
 func unpack(out []uint32, packed []byte, bit, width uint) {

@@ -2,6 +2,7 @@ package numpy
 
 import (
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/column"
@@ -149,30 +150,46 @@ func sumTogether(t *vm.Thread, vectors []*Array) {
 	}
 }
 
-// sumProductsTogether is sumTogether for what dot adds up of each pair of a few series.
-func sumProductsTogether(t *vm.Thread, series []*Array) {
-	const few, long = 6, 1 << 16
-	if len(series) > few || series[0].Len(t) < long {
-		return
-	}
-	var terms []*Array
-	for i, a := range series {
+// products returns the dot product of each series with itself and with each before it.
+func products(t *vm.Thread, series []*Array) [][]float64 {
+	// Only so many sums are remembered, and only long ones are worth sharing a pass.
+	const few, long = 8, 1 << 16
+	termsOf := func(i int) (row []*Array) {
 		for _, b := range series[:i+1] {
-			product := calculate(t, vm.Mul, a, b).(*Array)
-			terms = append(terms, product, apply(t, "absolute", product).(*Array))
+			row = append(row, calculate(t, vm.Mul, series[i], b).(*Array))
+		}
+		return row
+	}
+	var shared []*Array
+	for i := 0; i < len(series) && len(series) <= few && series[0].Len(t) >= long; i++ {
+		shared = append(shared, termsOf(i)...)
+	}
+	sumTogether(t, shared)
+	// A sum is remembered by its expression, which must not be collected meanwhile.
+	defer runtime.KeepAlive(shared)
+	sums := make([][]float64, len(series))
+	for i := range series {
+		row := termsOf(i)
+		for _, term := range row {
+			sums[i] = append(sums[i], vm.ToFloat(t, reduction{a: term, axis: allAxes, dtype: Float64}.sum(t)))
+		}
+		for j, term := range row[:i] {
+			// The magnitudes of the terms add up to no more than this, which spares most sums their check.
+			if most := math.Sqrt(sums[i][i]) * math.Sqrt(sums[j][j]); !(math.Abs(sums[i][j]) > 1e-6*most && min(sums[i][i], sums[j][j]) > 1e-280) {
+				reduction{a: term, axis: allAxes, dtype: Float64}.reliableSum(t)
+			}
 		}
 	}
-	sumTogether(t, terms)
+	return sums
 }
 
 func covariances(t *vm.Thread, series []*Array, ddof int) [][]float64 {
 	scale := 1 / float64(max(series[0].Len(t)-ddof, 0))
-	sumProductsTogether(t, series)
 	c := make([][]float64, len(series))
-	for i, a := range series {
+	for i, row := range products(t, series) {
 		c[i] = make([]float64, len(series))
-		for j, b := range series[:i+1] {
-			c[i][j] = vm.ToFloat(t, dot(t, a, b)) * scale
+		for j, sum := range row {
+			c[i][j] = sum * scale
 			c[j][i] = c[i][j]
 		}
 	}

@@ -74,6 +74,17 @@ func vectorZeroNaNs(out, values []float64) (done, nans int) {
 	return len(values) &^ 3, zeroNaNsAVX2(&out[:len(values)][0], &values[0], len(values)/4)
 }
 
+func vectorArithmetic(op operation, out, a, b []float64) int {
+	if !useVectors || len(out) < 4 {
+		return 0
+	}
+	arithmeticAVX2(op, &out[0], &a[:len(out)][0], &b[:len(out)][0], len(out)/4)
+	return len(out) &^ 3
+}
+
+//go:noescape
+func arithmeticAVX2(op operation, out, a, b *float64, groups int)
+
 //go:noescape
 func packIntsAVX2(out *byte, values *int64, groups, width int, base int64)
 

@@ -1,5 +1,6 @@
 //go:build !purego
 
+#include "go_asm.h"
 #include "textflag.h"
 
 // For each width from 1, the shuffle that takes four 32-bit codes to that width.
@@ -236,3 +237,33 @@ loop:
 	MOVQ    AX, nans+24(FP)
 	VZEROUPPER
 	RET
+
+#define ARITHMETIC(label, instruction) \
+label:                             \
+	VMOVUPD     (SI)(AX*1), Y0;     \
+	instruction (DX)(AX*1), Y0, Y0; \
+	VMOVUPD     Y0, (DI)(AX*1);     \
+	ADDQ        $32, AX;            \
+	DECQ        BX;                 \
+	JNZ         label;              \
+	VZEROUPPER;                     \
+	RET
+
+// func arithmeticAVX2(op operation, out, a, b *float64, groups int)
+TEXT ·arithmeticAVX2(SB), NOSPLIT, $0-40
+	MOVQ op+0(FP), CX
+	MOVQ out+8(FP), DI
+	MOVQ a+16(FP), SI
+	MOVQ b+24(FP), DX
+	MOVQ groups+32(FP), BX
+	XORQ AX, AX
+	CMPQ CX, $const_subtracting
+	JEQ  subtract
+	CMPQ CX, $const_multiplying
+	JEQ  multiply
+	CMPQ CX, $const_dividing
+	JEQ  divide
+	ARITHMETIC(add, VADDPD)
+	ARITHMETIC(subtract, VSUBPD)
+	ARITHMETIC(multiply, VMULPD)
+	ARITHMETIC(divide, VDIVPD)

@@ -10,3 +10,4 @@ func vectorUnpackInts(packing, []int64, []byte) int           { return 0 }
 func vectorUnpackFloats(packing, []float64, []byte) int       { return 0 }
 func vectorSpread(*floatSpread, []float64) int                { return 0 }
 func vectorZeroNaNs(_, _ []float64) (done, nans int)          { return 0, 0 }
+func vectorArithmetic(_ operation, _, _, _ []float64) int     { return 0 }
