@@ -31,16 +31,18 @@ type (
 	Usage       = job.Usage
 	Enforcement = job.Enforcement
 	Trail       = ir.Trail
+	Past        = ir.Past
 )
 
 // What the checker derives.
 type (
-	Checked = job.Checked
-	Plan    = job.Plan
-	Record  = job.Record
-	IR      = ir.Program
-	Scan    = ir.Scan
-	Config  = ir.Config
+	Checked  = job.Checked
+	Plan     = job.Plan
+	Record   = job.Record
+	IR       = ir.Program
+	Scan     = ir.Scan
+	Notebook = ir.Notebook
+	Config   = ir.Config
 )
 
 // The history of jobs, and the state of the fleet.

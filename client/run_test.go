@@ -95,3 +95,13 @@ func TestRunDoesNotRepeatARefusal(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestRunWaitsOutARateLimit(t *testing.T) {
+	c := script(t,
+		answer(t, "PUT /v1/jobs/*", 429, `{"reason": "rate"}`),
+		answer(t, "PUT /v1/jobs/*", 429, `{"reason": "busy"}`),
+		answer(t, "PUT /v1/jobs/*", 200, published))
+	if verdict, err := c.Run(t.Context(), Proposal{}, nil); err != nil || verdict.Report.Outcome != Published {
+		t.Fatalf("got %+v, %v", verdict, err)
+	}
+}

@@ -22,7 +22,6 @@ x-shared:
     "202": {$ref: "#/components/responses/NotYet"}
   submitted: &submitted
     <<: *verdicts
-    "409": {$ref: "#/components/responses/IDTaken"}
     "413": {$ref: "#/components/responses/TooLarge"}
     "424": {$ref: "#/components/responses/MissingInputs"}
   problem: &problem
@@ -127,7 +126,9 @@ paths:
       description: The id is the idempotency key. The same proposal under the same id is the same job.
       parameters: [*traceparent]
       requestBody: {$ref: "#/components/requestBodies/Proposal"}
-      responses: *submitted
+      responses:
+        <<: *submitted
+        "409": {$ref: "#/components/responses/IDTaken"}
     get:
       operationId: wait
       summary: Wait for a job's verdict
@@ -163,8 +164,10 @@ paths:
       parameters:
         - {name: as, in: query, description: The id of the new job. The default is a random one., schema: *name}
       responses:
-        <<: *submitted
+        <<: *verdicts
         "404": {$ref: "#/components/responses/NotFound"}
+        "409": {$ref: "#/components/responses/IDTaken"}
+        "424": {$ref: "#/components/responses/MissingInputs"}
 
   /v1/outputs/{digest}:
     parameters: [*digest, *tenant]

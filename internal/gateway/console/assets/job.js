@@ -1,6 +1,6 @@
 import { api, href, poll } from "./api.js";
 import { badge, button, card, empty, h, live, put } from "./dom.js";
-import { bytes, when } from "./format.js";
+import { bytes, count, when } from "./format.js";
 import { took } from "./jobs.js";
 import { facts, memoryCard, outputCards, planCard, timelineCard } from "./panels.js";
 import { diagnostic, program } from "./source.js";
@@ -38,7 +38,7 @@ function page(detail) {
         card("Details", null, h("div.pad", facts([
           ["Submitted", when(detail.submitted_at)], ["Took", took(detail)], ["Decided by", report?.decided_by],
           ["Arguments", proposal?.args?.join(" ")],
-          ["Inputs", inputs.length > 0 && `${inputs.length}, ${bytes(inputs.reduce((sum, input) => sum + (input.size ?? 0), 0))}`],
+          ["Inputs", inputs.length > 0 && `${count(inputs.length, "file")}, ${bytes(inputs.reduce((sum, input) => sum + (input.size ?? 0), 0))}`],
           ["Trace", verdict?.trace_id && h("span.mono.small", verdict.trace_id)],
         ]))))),
   ];

@@ -25,7 +25,7 @@ function tiles({ leases, queues, pool }) {
         meter(pool.leased_bytes, pool.budget_bytes))
       : tile("Leased memory", bytes(sum(leases, "bytes")), "by this tenant's jobs"),
     tile("Running", running, `${count(leases.length, "lease")} held`),
-    tile("Waiting", waiting.toLocaleString("en"), pool ? `${count(pool.line.length, "job")} at the head of the line` : "for a lease"),
+    tile("Waiting", waiting.toLocaleString("en"), "for a lease"),
     pool && tile("Workers", pool.workers.length, `${sum(pool.workers, "busy_slots")} of ${count(sum(pool.workers, "slots"), "slot")} busy`,
       meter(sum(pool.workers, "busy_slots"), sum(pool.workers, "slots"))),
   ];
@@ -59,7 +59,7 @@ export function overview({ signal }) {
     const [status, page] = await Promise.all([api("status", { signal }), api("jobs", { signal, query: { limit: 6 } })]);
     if (!fleet.firstChild) {
       put(fleet,
-        status.pool && card("Leased memory against the budget", legend, h("div.pad", chart)),
+        status.pool && card("Memory over time", legend, h("div.pad", chart)),
         h("div.columns", status.pool && card("Workers", null, workerList), card("Queues", null, queueList), card("Leases", null, leaseList)));
     }
     figures.show({ ...status, pool: status.pool && { ...status.pool, samples: null } });

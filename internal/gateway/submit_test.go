@@ -1,4 +1,4 @@
-package gateway
+package gateway_test
 
 import (
 	"bytes"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -14,55 +13,15 @@ import (
 
 	"github.com/skilleffect/skilleffect/client"
 	"github.com/skilleffect/skilleffect/internal/digest"
+	"github.com/skilleffect/skilleffect/internal/gateway"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/queue"
 	"github.com/skilleffect/skilleffect/internal/store"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func wantStatus(t *testing.T, status int, err error) *client.Error {
-	t.Helper()
-	refusal, ok := errors.AsType[*client.Error](err)
-	if !ok || refusal.Status != status {
-		t.Fatalf("got %v, want status %d", err, status)
-	}
-	return refusal
-}
-
-// open returns a gateway with no stages behind it, and clients of two tenants.
-func open(t *testing.T) (g *Gateway, a, b *client.Client) {
-	objects, err := store.OpenDirectory(t.TempDir())
-	must(t, err)
-	q, err := queue.Embed(t.Context(), t.TempDir(), objects)
-	must(t, err)
-	t.Cleanup(q.Close)
-	g = &Gateway{Queue: q, Store: objects, Tokens: Tokens{job.DigestOf([]byte("token-a")): {Tenant: "a"}, job.DigestOf([]byte("token-b")): {Tenant: "b"}}}
-	server := httptest.NewServer(g.Handler())
-	t.Cleanup(server.Close)
-	return g, &client.Client{Server: server.URL, Token: "token-a"}, &client.Client{Server: server.URL, Token: "token-b"}
-}
-
-func TestEveryRouteNeedsTheToken(t *testing.T) {
-	g, _, _ := open(t)
-	sum := job.DigestOf(nil)
-	for _, route := range []string{
-		"POST inputs/missing", "PUT inputs/" + sum, "POST jobs", "PUT jobs/x", "GET jobs/x", "POST jobs/x/cancel", "GET outputs/" + sum,
-	} {
-		for _, authorization := range []string{"", "Bearer ", "Bearer token", "Basic token-a"} {
-			method, path, _ := strings.Cut(route, " ")
-			request, response := httptest.NewRequest(method, "/v1/"+path, nil), httptest.NewRecorder()
-			request.Header.Set("Authorization", authorization)
-			if g.Handler().ServeHTTP(response, request); response.Code != http.StatusUnauthorized {
-				t.Errorf("%s with %q: status %d", route, authorization, response.Code)
-			}
-		}
-	}
+func open(t *testing.T) (g *gateway.Gateway, a, b user) {
+	g = bare(t)
+	return g, caller(t, g, "token-a"), caller(t, g, "token-b")
 }
 
 func TestAJobIsRefusedUntilItsTenantHasUploadedItsInputs(t *testing.T) {
@@ -83,7 +42,7 @@ func TestAJobIsRefusedUntilItsTenantHasUploadedItsInputs(t *testing.T) {
 	_, err = a.Submit(ctx, "job", proposal, 0)
 	must(t, err)
 
-	for c, want := range map[*client.Client]int{a: 0, b: 1} {
+	for c, want := range map[user]int{a: 0, b: 1} {
 		if missing, err := c.Missing(ctx, []string{input.Identity, input.Identity}); err != nil || len(missing) != want {
 			t.Errorf("%s lacks %v, %v", c.Token, missing, err)
 		}
@@ -95,6 +54,8 @@ func TestAVerdictBelongsToOneTenantAndOneProposal(t *testing.T) {
 	ctx := t.Context()
 	output := bytes.Repeat([]byte("x"), job.MaxInlineStdout+1)
 	stdout := job.Artifact{Size: int64(len(output)), Digest: job.DigestOf(output)}
+	report := job.NewReport(job.Published, job.StagePublisher, nil, nil)
+	report.Stdout = &stdout
 	consuming, stop := context.WithCancel(ctx)
 	ended := make(chan error)
 	go func() {
@@ -102,7 +63,7 @@ func TestAVerdictBelongsToOneTenantAndOneProposal(t *testing.T) {
 			defer stop()
 			return errors.Join(
 				g.Store.Create(ctx, store.OutputKey("a", stdout.Digest), bytes.NewReader(output)),
-				store.Commit(ctx, g.Store, &job.Manifest{Version: job.Version, Job: s.Job, Report: job.Report{Stdout: &stdout}}),
+				store.Commit(ctx, g.Store, &job.Manifest{Version: job.Version, Job: s.Job, Report: report}),
 				g.Queue.Announce(ctx, s.Job.Ref))
 		})
 	}()
@@ -150,26 +111,53 @@ func TestAWaitingJobIsKnownAndKeepsItsID(t *testing.T) {
 	_ = wantStatus(t, http.StatusNotFound, err)
 }
 
-func TestBadRequestsNameTheirCause(t *testing.T) {
+func TestAJobWithNoAdmitterIsListedOnce(t *testing.T) {
+	_, a, _ := open(t)
+	for range 2 {
+		a.expect("PUT /v1/jobs/first", `{"version": 1, "source": "one"}`, 202, `"id":"first"`)
+	}
+	a.expect("POST /v1/jobs/first/resubmit?as=second", "", 202, `"id":"second"`)
+	a.expect("POST /v1/jobs/second/cancel", "", 202, `"id":"second"`)
+	if got := a.ids(client.Query{State: "queued"}); got != "second first" {
+		t.Errorf("listed %q", got)
+	}
+	location := a.expect("POST /v1/jobs", `{"version": 1, "source": "two"}`, 202, "").header.Get("Location")
+	a.expect("GET "+location+"/detail", "", 200, `"source":"two"`)
+}
+
+func TestAJobContinuesTheCallersTrace(t *testing.T) {
+	_, red, _ := whole(t)
+	const trace = "4bf92f3577b34da6a3ce929d0e0e4736"
+	red.expect("POST /v1/jobs?wait=1m", `{"version": 1, "source": "pass"}`, 200, `"trace_id":"`+trace, func(r *http.Request) {
+		r.Header.Set("traceparent", "00-"+trace+"-00f067aa0ba902b7-01")
+	})
+}
+
+func TestRunCancelsItsJobWhenItsCallerLeaves(t *testing.T) {
 	g, _, _ := open(t)
-	for _, c := range []struct {
-		method, path string
-		length       int64
-		status       int
-		cause        string
-	}{
-		{"PUT", "jobs/a.b", 0, 400, "job id"},
-		{"GET", "jobs/a?wait=soon", 0, 400, "duration"},
-		{"GET", "outputs/..%2Fx", 0, 400, "not a digest"},
-		{"POST", "inputs/missing", 0, 400, "digests"},
-		{"POST", "jobs", 100 << 20, 413, "larger than the limit"},
-	} {
-		request, response := httptest.NewRequest(c.method, "/v1/"+c.path, nil), httptest.NewRecorder()
-		request.Header.Set("Authorization", "Bearer token-a")
-		request.ContentLength = c.length
-		g.Handler().ServeHTTP(response, request)
-		if response.Code != c.status || !strings.Contains(response.Body.String(), c.cause) {
-			t.Errorf("%+v: got %d %s", c, response.Code, response.Body)
-		}
+	ctx, leave := context.WithCancel(t.Context())
+	var proposed job.Ref
+	ended := make(chan error)
+	go func() {
+		ended <- g.Queue.ConsumeProposals(ctx, func(_ context.Context, s *queue.Submission) error {
+			proposed = s.Job.Ref
+			leave()
+			return nil
+		})
+	}()
+	if _, err := g.Run(ctx, "a", &job.Proposal{Version: job.Version}); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	must(t, <-ended)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	defer stop()
+	var staged job.Staged
+	must(t, g.Queue.ConsumeStaged(ctx, 1, func(_ context.Context, s *job.Staged) error {
+		staged = *s
+		stop()
+		return nil
+	}))
+	if staged.Job.Ref != proposed || staged.Declined == nil || staged.Declined.Outcome != job.Cancelled {
+		t.Errorf("staged %+v for %v", staged, proposed)
 	}
 }
