@@ -1,6 +1,6 @@
-// Package pyre runs Python's regular expressions on Go's engine, in time linear
-// in the text. Where the two engines could differ, for a pattern or for one
-// text, it returns an error and no match. Positions are byte offsets.
+// Package pyre runs Python's regular expressions in time linear in the text: on
+// Go's engine, or by bounded backtracking where that lacks something. Where the result
+// could differ from Python's, it returns an error and no match. Positions are byte offsets.
 package pyre
 
 import (
@@ -50,7 +50,10 @@ type Pattern struct {
 
 	translated                          string
 	looksBack, dollar, boundary, inside bool
-	variants                            [modes][2][2]*regexp.Regexp
+	// backtracks says that Go's engine cannot run the pattern on any text.
+	backtracks bool
+	slow       *backtracker
+	variants   [modes][2][2]*regexp.Regexp
 }
 
 // Compile is re.compile. Its error does not tell an invalid pattern from an unsupported one.
@@ -67,28 +70,45 @@ func Compile(source string, flags Flags) (p *Pattern, err error) {
 	if len(source) > maxSource {
 		refuse("over %d bytes", maxSource)
 	}
-	p = &Pattern{Source: source, Names: []string{""}}
-	reader := translator{rest: source, flags: flags, pattern: p}
+	p = &Pattern{Source: source, Flags: flags}
+	p.translated, _ = p.translate(false)
+	if p.Flags&IgnoreCase != 0 && (!pystr.IsASCII(source) && p.foldsOddly(source) || strings.Contains(source, `\u`) || strings.Contains(source, `\U`)) {
+		refuse("letters whose case Go folds differently")
+	}
+	if p.backtracks {
+		p.backtracker()
+	} else if _, err := p.variant(Search, false, false); err != nil {
+		refuse("counts that are out of order or too large")
+	}
+	return p, nil
+}
+
+// translate returns the pattern in Go's syntax, with the meaning of each group.
+func (p *Pattern) translate(forBacktracking bool) (string, []mark) {
+	p.Names = []string{""}
+	reader := translator{rest: p.Source, flags: p.Flags, pattern: p, marks: make([]mark, 1), empties: map[int]bool{}, forBacktracking: forBacktracking}
 	reader.leadingFlags()
 	p.Flags = reader.flags
 	if p.Flags&^(IgnoreCase|Multiline|DotAll|Unicode|Verbose|ASCII) != 0 || p.Flags&(Unicode|ASCII) == Unicode|ASCII {
 		refuse("the flags %d", p.Flags)
 	}
-	if p.translated, _ = reader.alternatives(); reader.rest != "" {
+	translated, _ := reader.alternatives()
+	if reader.rest != "" {
 		refuse("an unbalanced parenthesis")
-	}
-	if p.Flags&IgnoreCase != 0 && (!pystr.IsASCII(source) && p.foldsOddly(source) || strings.Contains(source, `\u`) || strings.Contains(source, `\U`)) {
-		refuse("letters whose case Go folds differently")
 	}
 	for i, flag := range []Flags{IgnoreCase, Multiline, DotAll} {
 		if p.Flags&flag != 0 {
-			p.translated = "(?" + "ims"[i:i+1] + ")" + p.translated
+			translated = "(?" + "ims"[i:i+1] + ")" + translated
 		}
 	}
-	if _, err := p.variant(Search, false, false); err != nil {
-		refuse("counts that are out of order or too large")
+	return translated, reader.marks
+}
+
+func (p *Pattern) backtracker() *backtracker {
+	if p.slow == nil {
+		p.slow = newBacktracker(p.translate(true))
 	}
-	return p, nil
+	return p.slow
 }
 
 // Group is the number of the named group, or -1.
@@ -136,22 +156,20 @@ func (p *Pattern) variant(mode Mode, context, lineEnd bool) (*regexp.Regexp, err
 	return compiled, err
 }
 
-// admit checks that the engines agree on this text. Python's "$" also matches
-// before a final newline; lineEnd says that the text has one, and no other.
-func (p *Pattern) admit(text string) (lineEnd bool, err error) {
+// admit checks that a text can be matched as Python would, and says if that takes backtracking.
+// Python's "$" also matches before a final newline; lineEnd says that the text has one.
+func (p *Pattern) admit(text string) (slow *search, lineEnd bool, err error) {
 	lineEnd = p.dollar && strings.HasSuffix(text, "\n")
+	wide := (p.boundary || p.Flags&IgnoreCase != 0) && !pystr.IsASCII(text)
 	switch {
-	case lineEnd && strings.Count(text, "\n") > 1:
-		err = errors.New(`"$" without re.MULTILINE meets several lines and a final newline`)
 	case p.inside && text == "":
 		err = errors.New(`"\B" meets an empty text`)
-	case !p.boundary && p.Flags&IgnoreCase == 0 || pystr.IsASCII(text):
-	case p.boundary && p.Flags&ASCII == 0 && strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && pystr.Alnum(r) }):
-		err = errors.New(`"\b" meets letters outside ASCII`)
-	case p.Flags&IgnoreCase != 0 && p.foldsOddly(text):
+	case wide && p.Flags&IgnoreCase != 0 && p.foldsOddly(text):
 		err = errors.New("re.IGNORECASE meets letters whose case Go folds differently")
+	case p.backtracks || wide && p.boundary || lineEnd && strings.Count(text, "\n") > 1:
+		slow = p.newSearch(text)
 	}
-	return lineEnd, err
+	return slow, lineEnd, err
 }
 
 func (p *Pattern) find(text string, from int, mode Mode, lineEnd bool) ([]int, error) {
@@ -179,33 +197,41 @@ func (p *Pattern) find(text string, from int, mode Mode, lineEnd bool) ([]int, e
 // Find returns the start and end of each group, -1 for one that took no part,
 // or nil if there is no match.
 func (p *Pattern) Find(text string, mode Mode) ([]int, error) {
-	lineEnd, err := p.admit(text)
+	slow, lineEnd, err := p.admit(text)
 	if err != nil {
 		return nil, err
+	} else if slow != nil {
+		return slow.find(0, mode, false)
 	}
 	return p.find(text, 0, mode, lineEnd)
 }
 
 // Scan returns a function that gives the next match of re.finditer, as Find does.
 func (p *Pattern) Scan(text string) func() ([]int, error) {
-	lineEnd, err := p.admit(text)
+	slow, lineEnd, err := p.admit(text)
 	from, wasEmpty := 0, false
 	return func() ([]int, error) {
 		if err != nil {
 			return nil, err
 		}
-		if wasEmpty {
+		if wasEmpty && slow == nil {
 			if from == len(text) {
 				return nil, nil
 			}
 			// Python now takes a longer match at the same place, which Go cannot rank.
 			if spans, _ := p.find(text, from, longest, lineEnd); spans == nil || spans[1] > from {
-				return nil, errors.New("the pattern prefers an empty match to a longer one")
+				slow = p.newSearch(text)
+			} else {
+				_, size := utf8.DecodeRuneInString(text[from:])
+				from, wasEmpty = from+size, false
 			}
-			_, size := utf8.DecodeRuneInString(text[from:])
-			from, wasEmpty = from+size, false
 		}
-		spans, err := p.find(text, from, Search, lineEnd)
+		var spans []int
+		if slow != nil {
+			spans, err = slow.find(from, Search, wasEmpty)
+		} else {
+			spans, err = p.find(text, from, Search, lineEnd)
+		}
 		if spans != nil {
 			from, wasEmpty = spans[1], spans[0] == spans[1]
 		}

@@ -29,10 +29,16 @@ func allSpans(source string, flags Flags, text string) (all [][]int, err error) 
 	}
 }
 
-// The fixture holds random patterns with what CPython's search, match, fullmatch
+// A fixture holds random patterns with what CPython's search, match, fullmatch
 // and finditer give, or null where it rejects the pattern.
 func TestAgreesWithCPythonOrRefuses(t *testing.T) {
-	fixture, err := os.ReadFile("testdata/random.jsonl")
+	for _, name := range []string{"random", "backtracking"} {
+		t.Run(name, func(t *testing.T) { compareWithFixture(t, "testdata/"+name+".jsonl") })
+	}
+}
+
+func compareWithFixture(t *testing.T, name string) {
+	fixture, err := os.ReadFile(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -62,6 +68,7 @@ func TestAgreesWithCPythonOrRefuses(t *testing.T) {
 
 func FuzzCompile(f *testing.F) {
 	f.Add(`(?i)(?P<n>a+)[^\d-]{1,2}\b$`, `\g<n>\1\n`, "aa b")
+	f.Add(`(?<!b)(a|é)\1*+(?=(?>\s)|$)`, `\1`, "baa éé")
 	f.Fuzz(func(t *testing.T, source, replacement, text string) {
 		p, err := Compile(source, 0)
 		if err != nil {

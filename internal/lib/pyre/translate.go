@@ -3,6 +3,7 @@ package pyre
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -18,12 +19,18 @@ const maxNesting = 100
 type refusal struct{ what string }
 
 // translator writes a Python pattern in Go's syntax. It refuses, by panicking,
-// both what is invalid and what Go lacks.
+// both what is invalid and what is not supported.
 type translator struct {
 	rest    string
 	flags   Flags
 	depth   int
 	pattern *Pattern
+	// marks has the meaning of each group written so far, and empties says of each closed one of Python's whether it can be empty.
+	marks   []mark
+	empties map[int]bool
+	// negations counts the negative lookarounds that are open.
+	negations       int
+	forBacktracking bool
 }
 
 func refuse(format string, args ...any) { panic(refusal{fmt.Sprintf(format, args...)}) }
@@ -85,8 +92,9 @@ func (p *translator) skipBlanks() {
 
 func (p *translator) item() (string, bool) {
 	if quantifier, _ := p.quantifier(); quantifier != "" {
-		refuse("a possessive or misplaced quantifier")
+		refuse("a misplaced quantifier")
 	}
+	firstMark := len(p.marks)
 	text, empty := p.atom()
 	p.skipBlanks()
 	quantifier, optional := p.quantifier()
@@ -99,6 +107,13 @@ func (p *translator) item() (string, bool) {
 	}
 	if p.take("?") {
 		quantifier += "?"
+	} else if p.take("+") {
+		if slices.ContainsFunc(p.marks[firstMark:], func(m mark) bool { return m.role == capturing }) {
+			refuse("a group under a possessive quantifier")
+		}
+		// Python does not go back into any one repetition either.
+		p.pattern.backtracks, p.marks = true, slices.Insert(p.marks, firstMark, mark{role: atomic}, mark{role: atomic})
+		return "((" + text + ")" + quantifier + ")", optional
 	}
 	return text + quantifier, optional
 }
@@ -151,13 +166,18 @@ func (p *translator) atom() (string, bool) {
 		if p.flags&Multiline != 0 {
 			return "$", true
 		}
-		p.pattern.dollar = true
+		if p.pattern.dollar = true; p.forBacktracking {
+			p.marks = append(p.marks, mark{role: ahead})
+			return `(\n?\z)`, true
+		}
 		return endMark, true
 	case '\\':
 		switch {
 		case p.take("A"):
 			p.pattern.looksBack = true
 			return `\A`, true
+		case p.rest != "" && strings.Contains("123456789", p.rest[:1]) && (len(p.rest) == 1 || p.rest[1]-'0' > 9):
+			return p.reference(int(p.next() - '0'))
 		case p.take("Z"):
 			return `\z`, true
 		case strings.HasPrefix(p.rest, "b"), strings.HasPrefix(p.rest, "B"):
@@ -176,29 +196,62 @@ func (p *translator) atom() (string, bool) {
 }
 
 func (p *translator) group() (string, bool) {
-	open := "("
-	switch {
-	case p.take("?:"):
-		open = "(?:"
-	case p.take("?P<"):
-		var name string
-		name, p.rest, _ = strings.Cut(p.rest, ">")
-		if !identifier(name) || p.pattern.Group(name) >= 0 {
-			refuse("the group name %q", name)
+	if p.take("?P=") {
+		name, rest, closed := strings.Cut(p.rest, ")")
+		if p.rest = rest; !closed {
+			refuse("an unexpected end")
 		}
-		p.pattern.Names = append(p.pattern.Names, name)
-	case p.take("?"):
-		refuse("lookaround, a back-reference, a condition or an inner flag")
-	default:
-		p.pattern.Names = append(p.pattern.Names, "")
+		return p.reference(p.pattern.Group(name))
+	}
+	open, m := "(?:", mark{role: atomic}
+	if !p.take("?:") {
+		open, m = "(", p.opening()
+		p.marks, p.pattern.backtracks = append(p.marks, m), p.pattern.backtracks || m.role != capturing
 	}
 	if p.depth++; p.depth > maxNesting {
 		refuse("groups nested over %d deep", maxNesting)
 	}
+	outer := p.negations
+	if m.role == notAhead || m.role == notBehind {
+		p.negations++
+	}
 	text, empty := p.alternatives()
-	p.depth--
-	p.next()
-	return open + text + ")", empty
+	p.depth, p.negations = p.depth-1, outer
+	if p.next(); m.role == capturing {
+		p.empties[m.group] = empty
+	}
+	return open + text + ")", empty || m.role >= ahead
+}
+
+// opening reads what follows the parenthesis of a group that has a meaning.
+func (p *translator) opening() mark {
+	for i, prefix := range [...]string{atomic: "?>", ahead: "?=", notAhead: "?!", behind: "?<=", notBehind: "?<!"} {
+		if prefix != "" && p.take(prefix) {
+			return mark{role: role(i)}
+		}
+	}
+	var name string
+	switch {
+	case p.negations > 0:
+		refuse("a group inside a negative lookaround")
+	case p.take("?P<"):
+		if name, p.rest, _ = strings.Cut(p.rest, ">"); !identifier(name) || p.pattern.Group(name) >= 0 {
+			refuse("the group name %q", name)
+		}
+	case p.take("?"):
+		refuse("a condition, a comment or an inner flag")
+	}
+	p.pattern.Names = append(p.pattern.Names, name)
+	return mark{group: len(p.pattern.Names) - 1}
+}
+
+func (p *translator) reference(group int) (string, bool) {
+	empty, closed := p.empties[group]
+	if !closed || p.flags&IgnoreCase != 0 {
+		refuse("a reference to a group that is not closed, or under re.IGNORECASE")
+	}
+	p.marks, p.pattern.backtracks = append(p.marks, mark{role: reference, group: group}), true
+	return "()", empty
 }
 
 func identifier(name string) bool {
