@@ -45,6 +45,10 @@ type analysis struct {
 	outputs map[string]syntax.Pos
 	// delivered are the outputs of earlier cells, which a replay does not write again.
 	delivered map[string]syntax.Pos
+	// makesDirectories says that an output's directory may be there by the time it is written.
+	makesDirectories bool
+	// declared holds the arguments of each add_argument.
+	declared []*arguments
 	// trees are the directories that are read whole, each with a final slash.
 	trees []string
 	// doubts are attributes that are wrong unless the program or an input's header defines them.
@@ -57,7 +61,7 @@ type analysis struct {
 }
 
 func newAnalysis(ctx context.Context, c *Checker, module *syntax.Module, program *ir.Program, snapshot Snapshot) *analysis {
-	files := &recorder{snapshot: snapshot, seen: map[string]ir.Input{}}
+	files := &recorder{snapshot: snapshot, seen: map[string]ir.Input{}, real: map[string]string{}}
 	return &analysis{
 		Checker: c, ctx: ctx, module: module, program: program, files: files, frame: &frame{},
 		env:       vm.Env{Program: program, Library: c.library, Inputs: files},

@@ -201,7 +201,11 @@ func (a *analysis) invoke(m *vm.Builtin, self *value, args *arguments, sure bool
 		}
 		return ofKind(m.Returns)
 	}
+	a.makesDirectories = a.makesDirectories || m.Name == "makedirs" || m.Name == "mkdir"
 	if result, touched := a.touch(m, self, args); touched {
+		return result
+	}
+	if result, ok := a.parseCommandLine(m, args); ok {
 		return result
 	}
 	if result, ok := a.evaluate(m, self, args); ok {

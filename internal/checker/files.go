@@ -52,6 +52,9 @@ func (a *analysis) touch(m *vm.Builtin, self *value, args *arguments) (value, bo
 		target = named[name]
 		delete(named, name)
 	}
+	if m.Output != "" && !args.spread {
+		a.write(m, args.pos, named[m.Output])
+	}
 	reading, writing := m.Effect == vm.Reads, m.Effect == vm.Writes
 	if m.Effect == vm.Opens {
 		reading, writing = a.modes(m, named, args.pos)
@@ -65,13 +68,17 @@ func (a *analysis) touch(m *vm.Builtin, self *value, args *arguments) (value, bo
 		a.steps += 16
 		if source, ok := c.(*opened); ok && reading {
 			for _, r := range source.reads {
-				r.consumed, call.Path, call.Opened = true, r.call.Path, &r.call
+				r.consumed, call.Path, call.Opened = !m.Copies, r.call.Path, &r.call
 				a.reads = append(a.reads, &read{pos: args.pos, call: call})
 			}
 		}
 		name, ok := a.cleanPath(c, args.pos)
 		if _, seen := a.outputs[name]; ok && writing && !seen {
 			a.outputs[name] = args.pos
+		}
+		if ok && writing && slices.ContainsFunc(named["mode"].constants, isAppending) {
+			_, err := a.files.lookup(name, false) // the VM must know that nothing is there
+			a.failed(args.pos, err)
 		}
 		if ok && reading {
 			call.Path, call.Opened = name, nil
@@ -80,6 +87,18 @@ func (a *analysis) touch(m *vm.Builtin, self *value, args *arguments) (value, bo
 		}
 	}
 	return result, true
+}
+
+// write notes the outputs of a member that also reads.
+func (a *analysis) write(m *vm.Builtin, pos syntax.Pos, target value) {
+	writer := *m.Member
+	writer.Effect, writer.Output, writer.Target, writer.Params = vm.Writes, "", "", m.Output
+	a.touch(&vm.Builtin{Member: &writer, Module: m.Module}, nil, &arguments{pos: pos, positional: []value{target}})
+}
+
+func isAppending(mode vm.Value) bool {
+	text, _ := vm.AsStr(mode)
+	return strings.Contains(text, "a")
 }
 
 func isPathKind(kind *vm.Type) bool { return kind == vm.StrType || kind.Module == "pathlib" }
@@ -94,7 +113,7 @@ func (a *analysis) modes(m *vm.Builtin, named map[string]value, pos syntax.Pos) 
 	}
 	for _, c := range mode.constants {
 		text, _ := vm.AsStr(c)
-		reading, writing = reading || !strings.ContainsAny(text, "wx"), writing || strings.ContainsAny(text, "wxa+")
+		reading, writing = reading || !strings.ContainsAny(text, "wxa"), writing || strings.ContainsAny(text, "wxa+")
 	}
 	return reading, writing
 }
@@ -159,6 +178,9 @@ func (a *analysis) plan() {
 		a.checkOutputs()
 	}
 	a.program.Inputs = slices.SortedFunc(maps.Values(a.files.seen), func(x, y ir.Input) int { return cmp.Compare(x.Path, y.Path) })
+	for i, input := range a.program.Inputs {
+		a.program.Inputs[i].Real = a.files.real[input.Path]
+	}
 }
 
 // selectRelation finds the one relation that claims a call.

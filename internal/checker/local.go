@@ -79,6 +79,7 @@ func (l *Local) Lookup(name string) (ir.Input, error) {
 	if err != nil {
 		return input, err
 	}
+	input.Real = resolved
 	if direct, err := filepath.Rel(l.roots[0], resolved); err == nil && isLocal(direct) && direct != name {
 		input.SameAs = direct
 	}

@@ -111,6 +111,8 @@ func (a *analysis) attribute(v value, name string, pos syntax.Pos) value {
 		switch c := c.(type) {
 		case refused:
 			return constant(c)
+		case *commandLine:
+			results = append(results, a.option(c, name))
 		case *vm.Namespace:
 			results = append(results, a.moduleAttribute(c, name, pos))
 		case *vm.Type:

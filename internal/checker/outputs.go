@@ -82,8 +82,8 @@ func (a *analysis) destination(name string) (ir.Input, error) {
 		return ir.Input{}, err
 	}
 	existing, err := a.files.snapshot.Lookup(place)
-	if err == nil && (!isDirectory(parent) || isDirectory(existing)) {
-		err = job.Declinef(job.Abstained, job.CodeUnsupported, "%q cannot be created", name).WithHint("write to a file in a directory that exists")
+	if err == nil && (!isDirectory(parent) && (parent.Kind != ir.Absent || !a.makesDirectories) || isDirectory(existing)) {
+		err = job.Declinef(job.Abstained, job.CodeUnsupported, "%q cannot be created", name).WithHint("write to a file in a directory that exists, or that the program makes")
 	}
 	return existing, err
 }

@@ -64,7 +64,7 @@ func Proposed(inputs []ir.Input, files fs.FS) (Snapshot, error) {
 func validate(input ir.Input) error {
 	var problem string
 	switch {
-	case max(len(input.Path), len(input.SameAs), len(input.Identity)) > maxPath:
+	case max(len(input.Path), len(input.SameAs), len(input.Real), len(input.Identity)) > maxPath:
 		return job.Declinef(job.Rejected, job.CodeLimit, "the input %.80q has a path or an identity of more than %d bytes", input.Path, maxPath)
 	case input.Path != path.Clean(input.Path):
 		problem = "is not a clean path"
@@ -74,6 +74,8 @@ func validate(input ir.Input) error {
 		problem = `needs a known kind, such as "file"`
 	case input.SameAs != "" && (input.Path == "." || !fs.ValidPath(input.SameAs)):
 		problem = "is not the same as a clean path inside the working directory"
+	case input.Real != "" && (!path.IsAbs(input.Real) || input.Real != path.Clean(input.Real)):
+		problem = "has a real path that is not clean and absolute"
 	default:
 		return nil
 	}
@@ -123,6 +125,8 @@ func (p proposed) ReadDir(name string) ([]fs.DirEntry, error) {
 type recorder struct {
 	snapshot Snapshot
 	seen     map[string]ir.Input
+	// real holds the real paths that the program asks for.
+	real map[string]string
 	// refused is the first error since it was cleared. A probe would swallow it.
 	refused error
 }
@@ -144,7 +148,7 @@ func (r *recorder) lookup(name string, read bool) (ir.Input, error) {
 		return input, job.Declinef(job.Rejected, job.CodeLimit, "the program looks at more than %d files", maxInputs)
 	}
 	input, err := r.snapshot.Lookup(name)
-	switch {
+	switch input.Real = ""; {
 	case err != nil:
 		return input, err
 	case input.Kind == ir.Opaque || input.Kind == ir.Listed && read:
@@ -164,6 +168,20 @@ func (r *recorder) Stat(name string) (fs.FileInfo, error) {
 		return nil, r.refuse(err)
 	}
 	return input.Stat()
+}
+
+// RealPath returns "" if the snapshot does not say.
+func (r *recorder) RealPath(name string) (string, error) {
+	_, err := r.lookup(name, false)
+	if _, known := r.real[name]; !known && err == nil {
+		var input ir.Input
+		input, err = r.snapshot.Lookup(name)
+		r.real[name] = input.Real
+	}
+	if err != nil {
+		return "", r.refuse(err)
+	}
+	return r.real[name], nil
 }
 
 func (r *recorder) ReadDir(name string) ([]fs.DirEntry, error) {

@@ -165,6 +165,9 @@ func (a archive) record(t *testing.T, name string) {
 	}
 	source, _ := a.text(name + ".py")
 	dir, program := a.extract(t), filepath.Join(t.TempDir(), "case.py")
+	if strings.Contains(source, "__file__") {
+		program = filepath.Join(dir, "case.py") // where the case is taken to be when it is run
+	}
 	must(t, os.WriteFile(program, []byte(source), 0o644))
 	inputs := filesUnder(t, dir)
 

@@ -123,7 +123,7 @@ func run(t *testing.T, local *checker.Local, program ir.Program, listWeight mem.
 	}
 	written := map[string]string{}
 	for name, file := range out.files {
-		written[name] = file.String()
+		written[program.Place(name)] = file.String()
 	}
 	got := outcome{transcript: transcript(out.stdout.String(), written, raised, result.Traceback)}
 	if raised {

@@ -3,7 +3,6 @@ package conformance
 import (
 	"flag"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -74,17 +73,11 @@ func instrument(original *vm.Builtin) *vm.Member {
 }
 
 // requireEveryName fails if all the cases have run and an audited name was used by none.
-// The names in testdata/unreached.txt are known to lack a case.
 func requireEveryName(t *testing.T) {
 	if strings.Contains(flag.Lookup("test.run").Value.String(), "/") || flag.Lookup("test.skip").Value.String() != "" {
 		return
 	}
 	instrumentedLibrary()
-	owed, err := os.ReadFile("testdata/unreached.txt")
-	must(t, err)
-	for line := range strings.Lines(string(owed)) {
-		delete(unreached, strings.TrimSpace(line))
-	}
 	if len(unreached) > 0 {
 		t.Errorf("no case with a transcript uses these %d names:\n%s", len(unreached), strings.Join(slices.Sorted(maps.Keys(unreached)), "\n"))
 	}

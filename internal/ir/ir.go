@@ -56,6 +56,8 @@ type Input struct {
 	// SameAs is the direct path inside the working directory, where Path reaches
 	// it from the root, through ".." or by a link.
 	SameAs string `json:"same_as,omitempty"`
+	// Real is the absolute path without links. It is there only if the program asks for it.
+	Real string `json:"real,omitempty"`
 }
 
 // Place returns the path in the working directory of an output in this directory.

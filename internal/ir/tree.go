@@ -76,6 +76,9 @@ func (in Input) Stat() (fs.FileInfo, error) {
 	}
 }
 
+// Info describes an input that is there.
+func (in Input) Info() fs.FileInfo { return info{in} }
+
 // Entry describes the input as a listing would.
 func (in Input) Entry() fs.DirEntry { return fs.FileInfoToDirEntry(info{in}) }
 

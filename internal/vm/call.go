@@ -66,7 +66,7 @@ func (c *compiler) call(n *syntax.Call) expression {
 	if slices.ContainsFunc(n.Args, isStarred) {
 		site.args = c.items(n.Args, Iter)
 	} else {
-		site.plain, site.isPlain = c.arguments(n), len(n.Keywords) == 0
+		site.plain, site.isPlain = c.exprs(n.Args), len(n.Keywords) == 0
 		site.args = func(f *frame) []Value { return evaluate(f, site.plain) }
 	}
 	c.noteSplit(n)

@@ -63,9 +63,12 @@ func (c *compiler) class(n *syntax.ClassDef) statement {
 	return c.decorated(n.DecoratorList, n.Name, func(f *frame) Value {
 		user := &userClass{body.qualified, map[string]Value{}, annotated, plain, nil}
 		class := &Type{Module: mainModule, Name: n.Name.ID, user: user}
+		var maker ClassMaker
 		for _, base := range evaluate(f, bases) {
 			t.pos = n.Pos
-			class.Base = t.baseClass(base)
+			if maker, _ = base.(ClassMaker); maker == nil {
+				class.Base = t.baseClass(base)
+			}
 		}
 		if t.pos = n.Pos; made.class != nil && made.usesSuper || body.qualified == "" {
 			t.Abstain("defining this class more than once is not supported")
@@ -83,11 +86,31 @@ func (c *compiler) class(n *syntax.ClassDef) statement {
 				user.attrs[symbol.Name] = *slot
 			}
 		}
+		if maker != nil {
+			t.pos = n.Pos
+			return maker.MakeClass(t, class.Name, annotated, user.defaults(t))
+		}
 		if class.Is(BaseException) && (user.attrs["__eq__"] != nil || user.attrs["__lt__"] != nil || user.attrs["__len__"] != nil) {
 			t.Abstain("an exception class with __eq__, __lt__ or __len__ is not supported")
 		}
 		return class
 	})
+}
+
+// ClassMaker is a base, such as typing.NamedTuple, that makes a class of its own from annotated fields.
+type ClassMaker interface {
+	MakeClass(t *Thread, name string, fields []string, defaults []Value) Value
+}
+
+// defaults lists the values of the last fields, and abstains if the class has anything else.
+func (c *userClass) defaults(t *Thread) (values []Value) {
+	for _, name := range c.annotated[max(len(c.annotated)-len(c.attrs), 0):] {
+		values = append(values, c.attrs[name])
+	}
+	if !c.plainAnnotations || len(values) < len(c.attrs) || slices.Contains(values, nil) {
+		t.Abstain("a class with this base is supported only with annotated fields, defaults last, and no methods")
+	}
+	return values
 }
 
 func annotatedNames(body []syntax.Stmt) (names []string, plain bool) {

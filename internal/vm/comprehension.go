@@ -63,6 +63,7 @@ func (c *comprehension) begin(t *Thread, outer *frame, anyOrder bool) *loop {
 
 func (l *loop) open(t *Thread, source Value) {
 	t.pos = l.clauses[len(l.iterators)].pos
+	source = InOrder(t, source)
 	// A generator expression does not know its consumer until it is asked for an element.
 	first := l.code.lazy && len(l.iterators) == 0
 	if IsUnordered(source) && (l.anyOrder || first) && !l.code.mutates {
@@ -99,10 +100,6 @@ func (l *loop) next(t *Thread) bool {
 }
 
 // run calls add for each element, and reports whether their order may differ from CPython's.
-func (c *comprehension) run(t *Thread, outer *frame, anyOrder bool, add func(*frame)) (shuffled bool) {
-	return c.begin(t, outer, anyOrder).run(t, add)
-}
-
 func (l *loop) run(t *Thread, add func(*frame)) (shuffled bool) {
 	depth := t.unorderedDepth
 	for l.next(t) {
@@ -113,17 +110,17 @@ func (l *loop) run(t *Thread, add func(*frame)) (shuffled bool) {
 	return l.shuffled
 }
 
-func (c *compiler) listComp(n *syntax.ListComp, anyOrder bool) expression {
+func (c *compiler) listComp(n *syntax.ListComp) expression {
 	var element expression
 	t, clauses := c.t, c.comprehension(n.Scope, "<listcomp>", n.Generators, func() { element = c.expr(n.Elt) })
 	fills := fillingComprehension(n)
 	return func(f *frame) Value {
-		list, l := new(List), clauses.begin(t, f, anyOrder)
-		if fills != nil {
+		list, l := new(List), clauses.begin(t, f, true)
+		if fills != nil && !l.shuffled {
 			list = cmp.Or(fills.view(t, l.frame, l.iterators[0]), list)
 		}
 		if l.run(t, func(inner *frame) { list.Append(t, element(inner)) }) {
-			return shuffledList{list}
+			return Shuffle(list)
 		}
 		return list
 	}
@@ -134,7 +131,7 @@ func (c *compiler) setComp(n *syntax.SetComp) expression {
 	t, clauses := c.t, c.comprehension(n.Scope, "<setcomp>", n.Generators, func() { element = c.expr(n.Elt) })
 	return func(f *frame) Value {
 		set := new(Set)
-		clauses.run(t, f, true, func(inner *frame) {
+		clauses.begin(t, f, true).run(t, func(inner *frame) {
 			v := element(inner)
 			t.pos = n.Pos
 			set.Add(t, v)
@@ -148,11 +145,17 @@ func (c *compiler) dictComp(n *syntax.DictComp) expression {
 	t, clauses := c.t, c.comprehension(n.Scope, "<dictcomp>", n.Generators, func() { key, value = c.expr(n.Key), c.expr(n.Value) })
 	return func(f *frame) Value {
 		d := new(Dict)
-		clauses.run(t, f, false, func(inner *frame) {
+		l := clauses.begin(t, f, true)
+		shuffled := l.run(t, func(inner *frame) {
 			k, v := key(inner), value(inner)
-			t.pos = n.Pos
+			if t.pos = n.Pos; l.shuffled && d.Get(t, k) != nil {
+				t.AbstainOrder()
+			}
 			d.Set(t, k, v)
 		})
+		if shuffled {
+			return shuffleDict(t, d)
+		}
 		return d
 	}
 }

@@ -13,9 +13,6 @@ func ClassVocabulary() Vocabulary {
 	return Vocabulary{Modules: []Module{
 		{Name: "builtins", Members: []Member{
 			decorator(propertyType), decorator(staticMethodType), decorator(classMethodType),
-			{Name: "super", Call: func(t *Thread, _ Args) Value {
-				return t.Abstain("super() is supported only as super().name, directly in a method")
-			}},
 		}},
 		{Name: "dataclasses", Members: []Member{
 			{Name: "dataclass", Params: "cls=, /, *, order=, frozen=", Call: dataclass},

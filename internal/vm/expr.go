@@ -113,7 +113,7 @@ func (c *compiler) expr(node syntax.Expr) expression {
 	case *syntax.Lambda:
 		return c.lambda(n)
 	case *syntax.ListComp:
-		return c.listComp(n, false)
+		return c.listComp(n)
 	case *syntax.SetComp:
 		return c.setComp(n)
 	case *syntax.DictComp:
@@ -142,7 +142,9 @@ func (c *compiler) display(node syntax.Expr) expression {
 		return func(f *frame) Value {
 			elements := Tuple(items(f))
 			t.pos = pos
-			return NewSet(t, elements)
+			set := NewSet(t, elements)
+			set.history = merged // CPython may fold the display into a frozenset first
+			return set
 		}
 	case *syntax.Dict:
 		return c.dict(n)

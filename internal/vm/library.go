@@ -145,13 +145,14 @@ func (l *Library) Class(class *Type) *Namespace {
 	if known, ok := l.classes.Load(class); ok {
 		return known.(*Namespace)
 	}
-	n := &Namespace{Class: class, members: map[string]*Builtin{}}
+	n, without := &Namespace{Class: class, members: map[string]*Builtin{}}, ""
 	for _, vocabulary := range l.about(class.Module) {
 		for _, c := range vocabulary.Classes {
 			if c.Type != class {
 				continue
 			}
 			n.add(c.Members)
+			without += " " + c.Without
 			n.inherit(c.Item, c.Element, c.Dynamic)
 			if c.New != nil && n.New == nil {
 				n.New = &Builtin{Member: c.New, Class: class, constructor: true}
@@ -162,7 +163,7 @@ func (l *Library) Class(class *Type) *Namespace {
 		base := l.Class(class.Base)
 		n.inherit(base.Item, base.Element, base.Dynamic)
 		for name, member := range base.members {
-			if n.members[name] == nil {
+			if n.members[name] == nil && !hasWord(without, name) {
 				n.members[name] = member
 			}
 		}

@@ -174,7 +174,7 @@ func (c *compiler) classPattern(n *syntax.MatchClass) pattern {
 		if t.pos = n.Pos; !ok || len(n.Patterns) > 1 || len(n.Patterns) == 1 && !slices.Contains(whole, class) {
 			t.AbstainHint("name the attributes, as in Point(x=0)", "this class pattern is not supported")
 		}
-		if class.mustBeNamed(t); !IsInstance(v, class) {
+		if class.mustBeNamed(t); !IsInstance(v, class) && !ClassOf(v).Is(class) {
 			return false
 		}
 		values := slices.Repeat([]Value{v}, len(n.Patterns))

@@ -35,7 +35,9 @@ func (t *Thread) builtin(name string) Value {
 	if member := t.Library().Module("builtins").Member(name); member != nil {
 		return member.load(t, nil)
 	}
-	if IsCPythonBuiltin(name) {
+	if t.mustNotBeWithheld(name); name == "super" {
+		t.Abstain("super() is supported only as super().name, directly in a method")
+	} else if IsCPythonBuiltin(name) {
 		t.Abstain("%s is not supported", name)
 	}
 	return t.Raise(NameError, "name '%s' is not defined", name)
@@ -44,6 +46,7 @@ func (t *Thread) builtin(name string) Value {
 // unbound raises for a variable that has no value.
 func (t *Thread) unbound(n *syntax.Name) Value {
 	t.pos = n.Pos
+	t.mustNotBeWithheld(n.ID)
 	switch scope := n.Sym.Scope; {
 	case n.Sym.Storage == syntax.InGlobal:
 		t.Raise(NameError, "name '%s' is not defined", n.ID)

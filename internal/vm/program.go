@@ -49,6 +49,8 @@ type compiler struct {
 	depth int
 	// definition is the innermost class statement.
 	definition *definition
+	// instead holds the statements that a loop over a set runs in its own way.
+	instead map[syntax.Stmt]statement
 }
 
 func (t *Thread) runProgram() {

@@ -64,7 +64,7 @@ func (t *Thread) attempt(program func(t *Thread)) job.Result {
 	if t.uncaught(describe) != nil {
 		t.Abstain("the text of this exception is not supported")
 	}
-	t.pos.Line, t.pos.Col = 0, 0
+	t.pos.Line, t.pos.Col, t.publishing = 0, 0, result.Outcome == job.Published
 	for proven := false; !proven || len(t.deferred) > 0; {
 		step := t.prove
 		if proven = len(t.deferred) == 0; !proven {

@@ -1,16 +1,13 @@
 package vm
 
-import (
-	"iter"
+import "iter"
 
-	"github.com/skilleffect/skilleffect/internal/job"
-)
-
-// Set is a set or a frozenset. The zero value is an empty set. CPython's order
-// is not reproduced, so Iterate abstains on a set of two or more.
+// Set is a set or a frozenset. The zero value is an empty set. Iterate abstains
+// on a set of two or more: only InOrder knows the order of some.
 type Set struct {
-	Frozen bool
-	table  Dict
+	Frozen  bool
+	table   Dict
+	history history
 }
 
 // NewSet returns set(iterable), or an empty set if iterable is nil.
@@ -34,10 +31,20 @@ func (s *Set) Type() *Type {
 func (s *Set) Len() int { return s.table.size }
 
 // Add inserts v.
-func (s *Set) Add(t *Thread, v Value) { s.table.Set(t, v, None) }
+func (s *Set) Add(t *Thread, v Value) {
+	if t.unorderedDepth > 0 {
+		s.history = max(s.history, merged)
+	}
+	s.table.Set(t, v, None)
+}
 
 // Update inserts the elements of an iterable.
 func (s *Set) Update(t *Thread, iterable Value) {
+	if other, ok := iterable.(*Set); ok {
+		s.history = max(s.history, other.history, merged)
+	} else if _, sized := Plain(iterable).(*Dict); sized || IsUnordered(iterable) {
+		s.history = max(s.history, merged)
+	}
 	for v := range IterateUnordered(t, iterable) {
 		s.Add(t, v)
 	}
@@ -46,7 +53,7 @@ func (s *Set) Update(t *Thread, iterable Value) {
 // lookupKey lets a set be looked for as the frozenset it equals, as in CPython.
 func lookupKey(v Value) Value {
 	if s, ok := v.(*Set); ok && !s.Frozen {
-		return &Set{true, s.table}
+		return &Set{Frozen: true, table: s.table}
 	}
 	return v
 }
@@ -55,13 +62,22 @@ func lookupKey(v Value) Value {
 func (s *Set) Has(t *Thread, v Value) bool { return s.table.Get(t, lookupKey(v)) != nil }
 
 // Discard removes v and reports whether it was there.
-func (s *Set) Discard(t *Thread, v Value) bool { return s.table.Delete(t, lookupKey(v)) != nil }
+func (s *Set) Discard(t *Thread, v Value) bool {
+	found := s.table.Delete(t, lookupKey(v)) != nil
+	if found {
+		s.history = thinned
+	}
+	return found
+}
 
 // Clear removes every element.
-func (s *Set) Clear() { s.table.Clear() }
+func (s *Set) Clear() {
+	s.table.Clear()
+	s.history = max(s.history, merged)
+}
 
 // Copy returns a set of the same class and elements.
-func (s *Set) Copy(t *Thread) *Set { return &Set{s.Frozen, *s.table.Copy(t)} }
+func (s *Set) Copy(t *Thread) *Set { return &Set{s.Frozen, *s.table.Copy(t), max(s.history, merged)} }
 
 // All yields the elements in an order that must not reach the output.
 func (s *Set) All() iter.Seq[Value] {
@@ -95,7 +111,7 @@ func (s *Set) Combine(t *Thread, op Op, other *Set) *Set {
 		return result
 	}
 	// Of two equal elements, such as 1 and 1.0, CPython keeps the smaller set's.
-	result, walked, probed := &Set{Frozen: s.Frozen}, other, s
+	result, walked, probed := &Set{Frozen: s.Frozen, history: max(s.history, merged)}, other, s
 	if other.Len() > s.Len() {
 		walked, probed = s, other
 	}
@@ -109,7 +125,7 @@ func (s *Set) Combine(t *Thread, op Op, other *Set) *Set {
 
 // CombineInPlace is s op= other.
 func (s *Set) CombineInPlace(t *Thread, op Op, other *Set) {
-	if op == And {
+	if s.history = max(s.history, other.history, merged); op == And {
 		changes := s.table.changes
 		s.table = s.Combine(t, And, other).table
 		s.table.changes = changes + 1
@@ -129,9 +145,4 @@ func (s *Set) iterator() Iterator {
 	it := s.table.iterator(DictKeysType)
 	it.resized = "Set changed size during iteration"
 	return it
-}
-
-// AbstainOrder abstains because the order of a set would show.
-func (t *Thread) AbstainOrder() Value {
-	return t.AbstainCode(job.CodeUnspecifiedOrder, "use sorted(...) on the set", "the order of a set could reach the output, and CPython does not fix it")
 }

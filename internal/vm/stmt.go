@@ -28,6 +28,9 @@ func each[N any](nodes []N, compile func(N) statement) statement {
 func (c *compiler) block(body []syntax.Stmt) statement { return each(body, c.stmt) }
 
 func (c *compiler) stmt(node syntax.Stmt) statement {
+	if replaced := c.instead[node]; replaced != nil {
+		return replaced
+	}
 	c.enter(node)
 	defer c.leave()
 	switch n := node.(type) {
@@ -125,9 +128,13 @@ func (c *compiler) while(n *syntax.While) statement {
 func (c *compiler) forStmt(n *syntax.For) statement {
 	t, pos, iterable, advance := c.t, n.Iter.Position(), c.expr(n.Iter), c.advance(n.Target, n.Iter.Position())
 	body, orelse, takeOver := c.block(n.Body), c.block(n.Orelse), c.fillingLoop(n)
+	later := *c
 	return func(f *frame) flow {
 		v := iterable(f)
 		t.pos = pos
+		if v = InOrder(t, v); IsUnordered(v) {
+			return later.runShuffled(n, f, v)
+		}
 		it := t.iterFor(v, symbolOf(n.Target))
 		for takeOver(f, it); advance(f, it); {
 			if ended, left := body(f).leaves(); left {

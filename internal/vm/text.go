@@ -148,9 +148,9 @@ func (p *printer) set(s *Set) {
 	case s.Len() == 0:
 		p.write(s.Type().Name + "()")
 	case s.Frozen:
-		p.items("frozenset({", Collect(p.t, s), "})")
+		p.items("frozenset({", Collect(p.t, InOrder(p.t, s)), "})")
 	default:
-		p.items("{", Collect(p.t, s), "}")
+		p.items("{", Collect(p.t, InOrder(p.t, s)), "}")
 	}
 }
 

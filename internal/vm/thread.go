@@ -61,6 +61,9 @@ type Thread struct {
 	handling *Exception
 	// unorderedDepth is positive while code runs for each element of a set.
 	unorderedDepth int
+	turns          turns
+	// publishing says that the program has ended, and not by an exception.
+	publishing bool
 
 	ticks          int
 	heap           heapGauge
@@ -214,6 +217,9 @@ func Local[T any](t *Thread, key any, create func() T) T {
 // Defer registers a validation or a flush. They run in order when the program ends,
 // normally or by an exception, and may raise, restart or stop. A stop skips them.
 func (t *Thread) Defer(f func()) { t.deferred = append(t.deferred, f) }
+
+// Publishing tells a function given to Defer whether the program's files will be published.
+func (t *Thread) Publishing() bool { return t.publishing }
 
 // Finally registers what must stop or be closed when the run ends, however it ends, before the engine's memory goes.
 func (t *Thread) Finally(f func()) { t.finals = append(t.finals, f) }

@@ -61,6 +61,14 @@ func (t *Thread) lastLine(e *Exception) string {
 	return name
 }
 
+// HandledTraceback is the traceback of the exception that is being handled, for standard error.
+func (t *Thread) HandledTraceback() string {
+	if t.handling == nil {
+		return "NoneType: None\n"
+	}
+	return t.traceback(t.handling, nil)
+}
+
 // traceback is CPython's, without the frames of libraries and the carets.
 func (t *Thread) traceback(e *Exception, later []*Exception) string {
 	var text strings.Builder

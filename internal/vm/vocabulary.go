@@ -18,6 +18,8 @@ type Module struct {
 type Class struct {
 	Type    *Type
 	Members []Member
+	// Without names, between spaces, the members of the base that are not audited for this class.
+	Without string
 	// New is what calling the class does, if that is audited.
 	New *Member
 	// Item is the kind of x[i] and Element the kind of what iteration yields; nil if it varies.
@@ -38,6 +40,10 @@ type Member struct {
 	Effect  Effect
 	// Target names the parameter that takes the path, if it is not the first.
 	Target string
+	// Output names the parameter of a reading member that takes a path to write.
+	Output string
+	// Copies marks a parser that reads an open file as the program would, and does not take it over.
+	Copies bool
 	// Static marks a class's member that takes no instance, such as dict.fromkeys.
 	// Its self is the class.
 	Static bool

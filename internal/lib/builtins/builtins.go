@@ -27,11 +27,11 @@ func constructor(class *vm.Type, params string, f call) *vm.Member {
 
 // Vocabulary lists the audited builtins.
 func Vocabulary() vm.Vocabulary {
-	classes := slices.Concat(numberClasses(), sequenceClasses(), dictClasses(), setClasses(), []vm.Class{
-		strClass(), bytesClass(), unorderedListClass(), textWriterClass(),
+	classes := slices.Concat(numberClasses(), sequenceClasses(), dictClasses(), setClasses(), unorderedClasses(), []vm.Class{
+		strClass(), bytesClass(), textWriterClass(),
 		ExceptionClass(vm.SystemExit, "code"), ExceptionClass(vm.OSError, "errno", "strerror", "filename"),
 		ExceptionClass(vm.UnicodeDecodeError, "reason", "start"),
-		{Type: vm.TypeType, New: constructor(vm.TypeType, "object, /", func(_ *vm.Thread, a vm.Args) vm.Value { return classOf(a.At[0]) })},
+		{Type: vm.TypeType, New: constructor(vm.TypeType, "object, /", func(_ *vm.Thread, a vm.Args) vm.Value { return vm.ClassOf(a.At[0]) })},
 	})
 	members := slices.Concat(objectFunctions(), numberFunctions(), iteratorFunctions(), reducers())
 	named := append(vm.Exceptions(), vm.ObjectType)

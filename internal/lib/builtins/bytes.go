@@ -76,6 +76,7 @@ func bytesClass() vm.Class {
 				return asBytes(v)
 			}, "a bytes-like object"))
 		}),
+		bytesMethod("isascii", "", vm.BoolType, func(_ *vm.Thread, b string, _ vm.Args) vm.Value { return vm.Bool(pystr.IsASCII(b)) }),
 		bytesMethod("hex", "", vm.StrType, func(t *vm.Thread, b string, _ vm.Args) vm.Value {
 			t.Reserve(mem.Bytes(len(b)).Times(5))
 			return vm.Str(hex.EncodeToString([]byte(b)))

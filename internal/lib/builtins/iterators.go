@@ -58,7 +58,7 @@ func enumerate(t *vm.Thread, a vm.Args) vm.Value {
 	if count > 1<<62 {
 		a.Unsupported(t, 1)
 	}
-	source := vm.Iter(t, a.At[0])
+	source := vm.Iter(t, vm.InOrder(t, a.At[0]))
 	return iterator(func() vm.Value {
 		v := source.Next(t)
 		if v == nil {
@@ -73,7 +73,7 @@ func enumerate(t *vm.Thread, a vm.Args) vm.Value {
 func Iterators(t *vm.Thread, iterables []vm.Value) []vm.Iterator {
 	sources := make([]vm.Iterator, len(iterables))
 	for i, iterable := range iterables {
-		sources[i] = vm.Iter(t, iterable)
+		sources[i] = vm.Iter(t, vm.InOrder(t, iterable))
 	}
 	return sources
 }
@@ -116,7 +116,7 @@ func zip(t *vm.Thread, a vm.Args) vm.Value {
 }
 
 func mapValues(t *vm.Thread, a vm.Args) vm.Value {
-	if _, converts := a.At[0].(*vm.Type); converts && len(a.Rest) == 0 && a.At[1].Type() == vm.SetType && vm.IsUnordered(a.At[1]) {
+	if _, converts := a.At[0].(*vm.Type); converts && len(a.Rest) == 0 && a.At[1].Type() == vm.SetType && vm.IsUnordered(vm.InOrder(t, a.At[1])) {
 		source := vm.IterUnordered(t, a.At[1])
 		return unordered{iterator(func() (v vm.Value) {
 			if v = source.Next(t); v != nil {

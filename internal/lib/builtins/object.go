@@ -55,7 +55,7 @@ func isInstance(t *vm.Thread, v, classes vm.Value) bool {
 		if classes == vm.IteratorType || classes == vm.BuiltinType || classes == vm.TypeType && v.Type() == vm.BuiltinType {
 			break
 		}
-		return vm.IsInstance(v, classes) || classOf(v) == classes
+		return vm.IsInstance(v, classes) || vm.ClassOf(v).Is(classes)
 	case vm.Tuple:
 		t.Descend()
 		defer t.Ascend()

@@ -9,10 +9,10 @@ import (
 func sequenceClasses() []vm.Class {
 	return []vm.Class{
 		{Type: vm.ListType, Members: append(listMethods(), searches("list")...), New: constructor(vm.ListType, "iterable=, /", func(t *vm.Thread, a vm.Args) vm.Value {
-			return vm.ListOf(t, a.Or(0, vm.Tuple{}))
+			return newList(t, a.Or(0, vm.Tuple{}))
 		})},
 		{Type: vm.TupleType, Members: searches("tuple"), New: constructor(vm.TupleType, "iterable=, /", func(t *vm.Thread, a vm.Args) vm.Value {
-			return vm.Tuple(vm.Collect(t, a.Or(0, vm.Tuple{})))
+			return vm.Tuple(vm.Collect(t, vm.InOrder(t, a.Or(0, vm.Tuple{}))))
 		})},
 		{Type: vm.RangeType, Element: vm.IntType, New: constructor(vm.RangeType, "start, stop=, step=, /", newRange)},
 		{Type: vm.SliceType, New: constructor(vm.SliceType, "start, stop=, step=, /", func(_ *vm.Thread, a vm.Args) vm.Value {

@@ -51,6 +51,7 @@ func strClass() vm.Class {
 		pure("replace", "old, new, count=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
 			return vm.Str(replace(t, self(a), a.Str(t, 0, ""), a.Str(t, 1, ""), a.Int(t, 2, -1)))
 		}),
+		pure("expandtabs", "tabsize=", vm.StrType, expandTabs),
 		pure("zfill", "width, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value { return vm.Str(pystr.Zfill(self(a), width(t, a, 1))) }),
 		pure("join", "iterable, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
 			return vm.Str(join(t, self(a), a.At[0], vm.AsStr, "str instance"))
@@ -127,6 +128,25 @@ func width(t *vm.Thread, a vm.Args, fillBytes int) int {
 	n := max(vm.ToIndex(t, a.At[0]), 0)
 	t.Reserve(mem.Bytes(n).Times(2 * int64(fillBytes)))
 	return n
+}
+
+func expandTabs(t *vm.Thread, a vm.Args) vm.Value {
+	size, column := a.Int(t, 0, 8), 0
+	if size < 1 || size > 1024 {
+		a.Unsupported(t, 0)
+	}
+	var out Text
+	for _, c := range self(a) {
+		piece := string(c)
+		if c == '\t' {
+			piece = strings.Repeat(" ", size-column%size)
+		}
+		if column += utf8.RuneCountInString(piece); c == '\n' || c == '\r' {
+			column = 0
+		}
+		out.Add(t, piece)
+	}
+	return vm.Str(out.String())
 }
 
 func padding(name string, side pystr.Side) vm.Member {

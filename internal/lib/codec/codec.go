@@ -90,7 +90,7 @@ func (c *Codec) Decode(t *vm.Thread, data string, final bool) (text, rest string
 	}
 	wide := c.encoding == UTF8 || c.encoding == UTF8Sig
 	if wide && !final {
-		data, rest = cutIncomplete(data)
+		data, rest = CutIncomplete(data)
 	}
 	if wide && utf8.ValidString(data) || pystr.IsASCII(data) {
 		return data, rest
@@ -111,7 +111,8 @@ func (c *Codec) Decode(t *vm.Thread, data string, final bool) (text, rest string
 	return out.String(), rest
 }
 
-func cutIncomplete(data string) (whole, rest string) {
+// CutIncomplete splits off a UTF-8 character that has not ended.
+func CutIncomplete(data string) (whole, rest string) {
 	for at := len(data) - 1; at >= max(len(data)-3, 0); at-- {
 		// CPython also holds back the first two bytes of a surrogate.
 		if tail := data[at:]; !utf8.FullRuneInString(tail) || len(tail) == 2 && tail[0] == 0xed && tail[1]&0xe0 == 0xa0 {

@@ -28,17 +28,24 @@ type namedTuple struct {
 }
 
 func newNamedTuple(t *vm.Thread, a vm.Args) vm.Value {
-	s := &shape{class: &vm.Type{Module: "__main__", Name: a.Str(t, 0, ""), Base: namedTupleType}}
+	var fields []string
+	var defaults []vm.Value
 	if text, ok := vm.AsStr(a.At[1]); ok {
-		s.fields = strings.Fields(strings.ReplaceAll(text, ",", " "))
+		fields = strings.Fields(strings.ReplaceAll(text, ",", " "))
 	} else {
 		for field := range vm.Iterate(t, a.At[1]) {
-			s.fields = append(s.fields, vm.ToStr(t, field))
+			fields = append(fields, vm.ToStr(t, field))
 		}
 	}
 	if a.Has(2) {
-		s.defaults = vm.Collect(t, a.At[2])
+		defaults = vm.Collect(t, a.At[2])
 	}
+	return NamedTuple(t, a.Str(t, 0, ""), fields, defaults)
+}
+
+// NamedTuple is collections.namedtuple.
+func NamedTuple(t *vm.Thread, name string, fields []string, defaults []vm.Value) vm.Value {
+	s := &shape{class: &vm.Type{Module: "__main__", Name: name, Base: namedTupleType}, fields: fields, defaults: defaults}
 	if !plainName(s.class.Name) || len(s.defaults) > len(s.fields) {
 		t.Abstain("namedtuple() is not supported with this name or these defaults")
 	}

@@ -38,11 +38,12 @@ func Vocabulary() vm.Vocabulary {
 			{Name: "writer", Params: "csvfile, /, " + formatParams, Returns: writerType, Call: func(t *vm.Thread, a vm.Args) vm.Value { return newWriter(t, a, 1) }},
 			{Name: "field_size_limit", Params: "new_limit=", Returns: vm.IntType, Call: setLimit},
 			{Name: "DictReader", Value: dictReaderType}, {Name: "DictWriter", Value: dictWriterType}, {Name: "Error", Value: errorType},
+			{Name: "Sniffer", Value: snifferType},
 			{Name: "excel", Value: excelType}, {Name: "excel_tab", Value: excelTabType}, {Name: "unix_dialect", Value: unixType},
 			{Name: "QUOTE_MINIMAL", Value: vm.Int(quoteMinimal)}, {Name: "QUOTE_ALL", Value: vm.Int(quoteAll)},
 			{Name: "QUOTE_NONNUMERIC", Value: vm.Int(quoteNonNumeric)}, {Name: "QUOTE_NONE", Value: vm.Int(quoteNone)},
 		}}},
-		Classes: append(writerClasses(), builtins.ExceptionClass(errorType), dictReaderClass(), vm.Class{Type: readerType, Element: vm.ListType, Members: []vm.Member{
+		Classes: append(append(writerClasses(), snifferClasses()...), builtins.ExceptionClass(errorType), dictReaderClass(), vm.Class{Type: readerType, Element: vm.ListType, Members: []vm.Member{
 			{Name: "line_num", Returns: vm.IntType, Get: func(_ *vm.Thread, self vm.Value) vm.Value { return vm.Int(self.(*reader).lines) }},
 		}}),
 	}
@@ -83,6 +84,8 @@ func dialectOf(t *vm.Thread, a vm.Args, first int) dialect {
 	d := dialect{delimiter: ',', quote: '"', escape: absent, doubleQuote: true, terminator: "\r\n"}
 	switch named := a.At[first]; {
 	case named == nil || named == excelType || named == vm.Str("excel"):
+	case named.Type() == sniffedType:
+		d = named.(*sniffed).dialect
 	case named == excelTabType || named == vm.Str("excel-tab"):
 		d.delimiter = '\t'
 	case named == unixType || named == vm.Str("unix"):
@@ -100,7 +103,7 @@ func dialectOf(t *vm.Thread, a vm.Args, first int) dialect {
 			}
 		}
 	}
-	d.doubleQuote, d.skipSpace = a.Bool(t, first+4, true), a.Bool(t, first+5, false)
+	d.doubleQuote, d.skipSpace = a.Bool(t, first+4, d.doubleQuote), a.Bool(t, first+5, d.skipSpace)
 	d.terminator, d.strictness = a.Str(t, first+6, d.terminator), a.Bool(t, first+8, false)
 	if given := a.At[first+7]; given != nil {
 		n, ok := given.(vm.Int)

@@ -6,11 +6,13 @@ package files
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -50,8 +52,12 @@ func Stat(t *vm.Thread, name string) fs.FileInfo {
 	if slices.Contains(t.Created(), clean) {
 		t.Abstain("looking at %q after the program wrote it is not supported", name)
 	}
+	if changesOf(t).made[clean] {
+		return ir.Input{Path: clean, Kind: ir.Unlisted}.Info()
+	}
 	info, err := fs.Stat(t.Inputs(), clean)
 	if errors.Is(err, fs.ErrNotExist) {
+		mustNotBeMade(t, clean)
 		return nil
 	}
 	check(t, name, err)
@@ -71,7 +77,7 @@ func MustStat(t *vm.Thread, name string) fs.FileInfo {
 }
 
 // Exists reports whether anything is at a path.
-func Exists(t *vm.Thread, name string) bool { return Stat(t, name) != nil }
+func Exists(t *vm.Thread, name string) bool { return isWritten(t, name) || Stat(t, name) != nil }
 
 // IsDir reports whether a path names a directory.
 func IsDir(t *vm.Thread, name string) bool {
@@ -81,19 +87,11 @@ func IsDir(t *vm.Thread, name string) bool {
 
 // IsFile reports whether a path names a regular file.
 func IsFile(t *vm.Thread, name string) bool {
+	if isWritten(t, name) {
+		return true
+	}
 	info := Stat(t, name)
 	return info != nil && info.Mode().IsRegular()
-}
-
-// MakeDir is mkdir, for a directory that is there already. A job's result holds files only.
-func MakeDir(t *vm.Thread, name string, mayExist bool) vm.Value {
-	if !IsDir(t, name) {
-		t.AbstainHint("create it before the job, or write to the working directory", "making the directory %q is not supported", name)
-	}
-	if !mayExist {
-		t.Throw(vm.NewOSError(t, vm.FileExistsError, 17, "File exists", name))
-	}
-	return vm.None
 }
 
 // Size is the size of a file. That of a directory depends on the file system.
@@ -111,8 +109,8 @@ func List(t *vm.Thread, dir string, keep func(name string) bool) []fs.DirEntry {
 		t.Throw(vm.NewOSError(t, vm.NotADirectoryError, 20, "Not a directory", dir))
 	}
 	clean := Clean(t, dir)
-	for _, output := range t.Created() {
-		if path.Dir(output) == clean && keep(path.Base(output)) {
+	for _, output := range slices.Concat(t.Created(), slices.Sorted(maps.Keys(changesOf(t).made))) {
+		if output == clean || place(t, path.Dir(output)) == place(t, clean) && keep(path.Base(output)) {
 			t.Abstain("listing %q after the program wrote %q is not supported", dir, output)
 		}
 	}

@@ -82,11 +82,16 @@ func (e *encoder) value(v vm.Value, level int) {
 		e.array(plain, level)
 	case *vm.Dict:
 		e.object(plain, level)
+	case *vm.UnorderedDict:
+		if !e.sortKeys {
+			e.t.AbstainOrder()
+		}
+		e.value(plain.Dict, level)
 	default:
 		switch text, ok := e.scalar(plain); {
 		case ok:
 			e.write(text)
-		case v.Type() == builtins.UnorderedListType:
+		case v.Type() == vm.UnorderedListType:
 			e.array(v, level)
 		case e.fallback != nil:
 			e.value(vm.Call(e.t, e.fallback, v), level)

@@ -25,8 +25,28 @@ func FloatStr(t *vm.Thread, d Dtype, x float64) string {
 
 func isFinite(x float64) bool { return x-x == 0 }
 
-// printPrecision is the most decimals that an array shows.
-const printPrecision = 8
+// printOptions are what set_printoptions sets.
+type printOptions struct {
+	// precision is the most decimals that an array shows.
+	precision, width int
+	// suppress keeps small numbers out of exponent notation.
+	suppress bool
+}
+
+type printOptionsKey struct{}
+
+func printOptionsOf(t *vm.Thread) *printOptions {
+	return vm.Local(t, printOptionsKey{}, func() *printOptions { return &printOptions{precision: 8, width: 75} })
+}
+
+func setPrintOptions(t *vm.Thread, args vm.Args) vm.Value {
+	o := printOptionsOf(t)
+	*o = printOptions{args.Int(t, 0, o.precision), args.Int(t, 1, o.width), args.Bool(t, 2, o.suppress)}
+	if o.precision < 1 || o.precision > 20 || o.width < 20 {
+		t.Abstain("set_printoptions is supported with a precision from 1 to 20 and a line of 20 or more")
+	}
+	return vm.None
+}
 
 // digits is a finite number cut at its point and its exponent.
 type digits struct{ whole, fraction, exponent string }
@@ -37,18 +57,18 @@ func cut(text string) (d digits) {
 	return d
 }
 
-// shortDigits returns the shortest digits that identify x, rounded if they pass printPrecision.
-func shortDigits(x float64, verb byte, d Dtype) digits {
+// shortDigits returns the shortest digits that identify x, rounded if they pass the precision.
+func shortDigits(x float64, verb byte, d Dtype, precision int) digits {
 	short := cut(strconv.FormatFloat(x, verb, -1, 8*d.Size()))
-	if len(short.fraction) > printPrecision {
-		short = cut(strconv.FormatFloat(x, verb, printPrecision, 64))
+	if len(short.fraction) > precision {
+		short = cut(strconv.FormatFloat(x, verb, precision, 64))
 		short.fraction = strings.TrimRight(short.fraction, "0")
 	}
 	return short
 }
 
 // needsExponent tells whether the values are too large, small or far apart for plain notation.
-func needsExponent(values []float64, d Dtype) bool {
+func needsExponent(values []float64, d Dtype, suppress bool) bool {
 	least, greatest := math.Inf(1), 0.0
 	for _, x := range values {
 		if size := math.Abs(x); size != 0 && isFinite(x) {
@@ -56,15 +76,15 @@ func needsExponent(values []float64, d Dtype) bool {
 		}
 	}
 	if d == Float32 {
-		return greatest >= 1e6 || float32(least) < 1e-4 || float32(greatest/least) > 1000
+		return greatest >= 1e6 || !suppress && (float32(least) < 1e-4 || float32(greatest/least) > 1000)
 	}
-	return greatest >= 1e8 || least < 1e-4 || greatest/least > 1000
+	return greatest >= 1e8 || !suppress && (least < 1e-4 || greatest/least > 1000)
 }
 
 // formatFloats writes the shown elements of an array with their points aligned.
 func formatFloats(t *vm.Thread, values []float64, d Dtype) []string {
-	verb := byte('f')
-	if needsExponent(values, d) {
+	verb, options := byte('f'), printOptionsOf(t)
+	if needsExponent(values, d, options.suppress) {
 		verb = 'e'
 	}
 	parts := make([]digits, len(values))
@@ -74,7 +94,7 @@ func formatFloats(t *vm.Thread, values []float64, d Dtype) []string {
 			special = max(special, len(FloatStr(t, d, x)))
 			continue
 		}
-		p := shortDigits(x, verb, d)
+		p := shortDigits(x, verb, d, options.precision)
 		parts[i] = p
 		whole, fraction, exponent = max(whole, len(p.whole)), max(fraction, len(p.fraction)), max(exponent, len(p.exponent))
 	}

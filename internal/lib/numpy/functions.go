@@ -31,9 +31,6 @@ func (f routine) method(name, params string) vm.Member {
 	}}
 }
 
-func cumsum(t *vm.Thread, a *Array, _ vm.Args) vm.Value  { return accumulate(t, a, vm.Add) }
-func cumprod(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return accumulate(t, a, vm.Mul) }
-
 // Every kind of sort may keep ties in order, as ours does.
 func argsort(t *vm.Thread, a *Array, args vm.Args) vm.Value {
 	if i, ok := passed(args, "kind"); ok && !slices.Contains([]string{"stable", "mergesort", "quicksort"}, args.Str(t, i, "")) {
@@ -192,8 +189,8 @@ func isSubdtype(t *vm.Thread, args vm.Args) vm.Value {
 
 func arrayFunctions() []vm.Member {
 	return []vm.Member{
-		routine(cumsum).dispatching("cumsum", "a"),
-		routine(cumprod).dispatching("cumprod", "a"),
+		accumulated(vm.Add).dispatching("cumsum", "a, axis="),
+		accumulated(vm.Mul).dispatching("cumprod", "a, axis="),
 		routine(argsort).dispatching("argsort", "a, *, kind="),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.sorted(t) }).function("sort", "a"),
 		{Name: "unique", Params: "ar, return_index=, *, return_counts=", Call: unique},
@@ -244,5 +241,8 @@ func arrayFunctions() []vm.Member {
 		{Name: "cov", Params: "m, y=, rowvar=, bias=, ddof=", Returns: ArrayType, Call: cov},
 		{Name: "corrcoef", Params: "x, y=, rowvar=", Returns: ArrayType, Call: corrcoef},
 		{Name: "polyfit", Params: "x, y, deg", Returns: ArrayType, Call: polyfit},
+		routine(polyval).function("polyval", "p, x"),
+		{Name: "histogram2d", Params: "x, y, bins=", Returns: vm.TupleType, Call: histogram2D},
+		{Name: "set_printoptions", Params: "precision=, *, linewidth=, suppress=", Returns: vm.NoneType, Call: setPrintOptions},
 	}
 }

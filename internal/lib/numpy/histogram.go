@@ -78,7 +78,7 @@ func histogram(t *vm.Thread, args vm.Args) vm.Value {
 	scan(t, Cast(t, a.stored(t), Float64), func(v *column.Vector) {
 		for _, x := range v.Floats {
 			if x >= bounds[0] && x <= bounds[len(counts)] {
-				counts[sort.Search(len(counts), func(i int) bool { return bounds[i] > x })-1]++
+				counts[binOf(bounds, x)]++
 			}
 		}
 	})
@@ -89,6 +89,35 @@ func histogram(t *vm.Thread, args vm.Args) vm.Value {
 	widths := cast(t, diff(t, vm.Args{At: []vm.Value{edges}}), Float64)
 	total := reduction{a: result, axis: allAxes}.sum(t)
 	return vm.Tuple{calculate(t, vm.TrueDiv, calculate(t, vm.TrueDiv, result, widths), total), edges}
+}
+
+// binOf places a value that lies within the edges. The last bin holds its upper edge.
+func binOf(edges []float64, x float64) int {
+	return sort.Search(len(edges)-1, func(i int) bool { return edges[i] > x }) - 1
+}
+
+func histogram2D(t *vm.Thread, args vm.Args) vm.Value {
+	x, y, bins := AsArray(t, args.At[0]), AsArray(t, args.At[1]), args.Int(t, 2, 10)
+	if x.Ndim()+y.Ndim() > 2 || x.Len(t) != y.Len(t) || !x.Dtype().IsNumeric() || !y.Dtype().IsNumeric() || Promote(x.Dtype(), y.Dtype()) == Float32 {
+		t.AbstainHint("convert with .astype(float) first", "histogram2d is supported on two float64 or integer vectors of one length")
+	}
+	result, coordinates := make(vm.Tuple, 3), []*Array{x.astype(t, Float64), y.astype(t, Float64)}
+	var bounds [2][]float64
+	for i, a := range coordinates {
+		if t.Try(func() { result[i+1], bounds[i] = binEdges(t, a, vm.Args{At: []vm.Value{a, vm.Int(bins), nil}}) }) != nil {
+			t.AbstainHint("drop missing values first", "histogram2d is not supported with these values or bins")
+		}
+	}
+	t.Reserve(mem.Bytes(8).Times(int64(bins)).Times(int64(bins)))
+	counts, xs := make([]float64, bins*bins), coordinates[0].stored(t)
+	t.Check(xs.Rows.Scan([]*engine.Expr{xs.Expr, coordinates[1].On(t, xs.Rows).Expr}, func(batch *column.Batch) error {
+		for i, at := range batch.Columns[0].Floats {
+			counts[binOf(bounds[0], at)*bins+binOf(bounds[1], batch.Columns[1].Floats[i])]++
+		}
+		return nil
+	}))
+	result[0] = vectorOf(t, counts).reshaped(t, []int64{int64(bins), int64(bins)})
+	return result
 }
 
 func countsOf(t *vm.Thread, counts []int64) *Array {

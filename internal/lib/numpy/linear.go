@@ -52,13 +52,20 @@ func dot(t *vm.Thread, x, y vm.Value) vm.Value {
 	return columnStack(t, columns)
 }
 
+// cancelled is the share of its terms' size below which a sum is rounding noise.
+const cancelled = 1e-7
+
+func abstainOnCancelling(t *vm.Thread) {
+	t.Abstain("this product is zero but for rounding, whose digits depend on the processor")
+}
+
 // reliableSum abstains where terms cancel so far that the order of adding them decides the digits.
 func (r reduction) reliableSum(t *vm.Thread) vm.Value {
 	sum := r.sum(t)
 	if r.dtype.IsFloat() {
-		noise := calculate(t, vm.Mul, r.of(apply(t, "absolute", r.a).(*Array)).sum(t), vm.Float(1e-7))
+		noise := calculate(t, vm.Mul, r.of(apply(t, "absolute", r.a).(*Array)).sum(t), vm.Float(cancelled))
 		if anyTrue(t, atLeastFlat(t, calculate(t, vm.Lt, apply(t, "absolute", sum), noise)).data) {
-			t.Abstain("this product is zero but for rounding, whose digits depend on the processor")
+			abstainOnCancelling(t)
 		}
 	}
 	return sum

@@ -1,6 +1,11 @@
 package numpy
 
-import "github.com/skilleffect/skilleffect/internal/vm"
+import (
+	"slices"
+	"strings"
+
+	"github.com/skilleffect/skilleffect/internal/vm"
+)
 
 // Matrix is a numpy.matrix, which sparse matrices give for their sums. What is
 // audited is mostly the ways to get an array out of it.
@@ -91,7 +96,9 @@ func (m *Matrix) method(t *vm.Thread, name string, call func(*vm.Thread, vm.Args
 }
 
 func matrixClass(members []vm.Member) vm.Class {
-	c := wrapperClass(matrixType, members)
+	const without = "argsort clip cumprod cumsum dot nonzero prod reshape sort trace transpose"
+	c := wrapperClass(matrixType, slices.DeleteFunc(slices.Clone(members), func(m vm.Member) bool { return slices.Contains(strings.Fields(without), m.Name) }))
+	c.Without = without
 	c.Members = append(c.Members,
 		vm.Member{Name: "A", Returns: ArrayType, Get: baseOf},
 		vm.Member{Name: "A1", Returns: ArrayType, Get: func(t *vm.Thread, self vm.Value) vm.Value { return ravel(t, self.(*Matrix).a, vm.Args{}) }},

@@ -39,7 +39,12 @@ func arrayMethods() []vm.Member {
 			}
 			return a.reshape(t, vm.Tuple(args.Rest))
 		}).method("reshape", "*shape"),
-		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value { return a.T(t) }).method("transpose", ""),
+		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value {
+			if len(args.Rest) > 1 {
+				return transposed(t, a, vm.Tuple(args.Rest))
+			}
+			return transposed(t, a, append(args.Rest, vm.None)[0])
+		}).method("transpose", "*axes"),
 		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value { return round(t, a, args.Int(t, 0, 0)) }).method("round", "decimals="),
 		routine(func(t *vm.Thread, a *Array, args vm.Args) vm.Value {
 			if labelledAmong(t, args.Or(0, vm.None), args.Or(1, vm.None)) != nil {
@@ -47,8 +52,8 @@ func arrayMethods() []vm.Member {
 			}
 			return clip(t, a, args.Or(0, vm.None), args.Or(1, vm.None))
 		}).method("clip", "min=, max="),
-		routine(cumsum).method("cumsum", ""),
-		routine(cumprod).method("cumprod", ""),
+		accumulated(vm.Add).method("cumsum", "axis="),
+		accumulated(vm.Mul).method("cumprod", "axis="),
 		routine(argsort).method("argsort", "*, kind="),
 		routine(func(t *vm.Thread, a *Array, _ vm.Args) vm.Value {
 			a.replace(t, a.sorted(t).data)

@@ -11,7 +11,6 @@ import (
 
 // numpy's default print options.
 const (
-	lineWidth        = 75
 	summaryThreshold = 1000
 	edgeItems        = 3
 )
@@ -20,12 +19,12 @@ const (
 const elided = -1
 
 // Str implements vm.Strer.
-func (a *Array) Str(t *vm.Thread) string { return a.text(t, " ", " ", lineWidth) }
+func (a *Array) Str(t *vm.Thread) string { return a.text(t, " ", " ", printOptionsOf(t).width) }
 
 // Repr implements vm.Reprer.
 func (a *Array) Repr(t *vm.Thread) string {
 	const prefix = "array("
-	text := prefix + a.text(t, ", ", spaces(len(prefix)+1), lineWidth-1)
+	text := prefix + a.text(t, ", ", spaces(len(prefix)+1), printOptionsOf(t).width-1)
 	var extras []string
 	size, d := a.Size(t), a.Dtype()
 	if size == 0 && a.Ndim() > 1 || size > summaryThreshold {
@@ -44,7 +43,7 @@ func (a *Array) Repr(t *vm.Thread) string {
 		return text + ")"
 	}
 	extra, gap := strings.Join(extras, ", ")+")", " "
-	if utf8.RuneCountInString(text[strings.LastIndexByte(text, '\n')+1:])+len(extra)+2 > lineWidth {
+	if utf8.RuneCountInString(text[strings.LastIndexByte(text, '\n')+1:])+len(extra)+2 > printOptionsOf(t).width {
 		gap = "\n" + spaces(len(prefix))
 	}
 	return text + "," + gap + extra

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/skilleffect/skilleffect/internal/libm"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -48,6 +49,43 @@ func operatorUfunc(name string, op vm.Op) vm.Member {
 	}}
 }
 
+// masked adds out= and where= to a ufunc of two operands.
+func masked(m vm.Member) vm.Member {
+	plain := m.Call
+	m.Params += ", out=, *, where="
+	m.Call = func(t *vm.Thread, args vm.Args) vm.Value {
+		operands := vm.Args{At: args.At[:2]}
+		if !args.Has(2) && args.At[3] == nil {
+			return plain(t, operands)
+		}
+		out, isArray := args.At[2].(*Array)
+		mask := args.Or(3, vm.True)
+		if !isArray || labelledAmong(t, args.At[0], args.At[1], mask) != nil || mask != vm.True && atLeastFlat(t, mask).Dtype() != Bool {
+			t.Abstain("out= and where= are supported with arrays, and where= needs out=")
+		}
+		result := choose(t, mask, plain(t, operands), out).(*Array)
+		if !out.Dtype().IsFloat() || !slices.Equal(result.Shape(t), out.Shape(t)) {
+			args.Unsupported(t, 2)
+		}
+		out.SetItem(t, vm.Ellipsis, result)
+		return out
+	}
+	return m
+}
+
+// ofDoubles is a ufunc of two operands that is supported in float64.
+func ofDoubles(name string, f func(x, y float64) float64) vm.Member {
+	return ufunc(name, twoOperands, func(t *vm.Thread, o []Operand) Operand {
+		if requireNumeric(t, name, o...); Promote(ResultType(o[0], o[1]), Float32) != Float64 || isSmall(o[0]) && isSmall(o[1]) {
+			abstainOnSingles(t, "numpy."+name)
+		}
+		return zip(name, Float64, Cast(t, o[0], Float64), Cast(t, o[1], Float64), f)
+	})
+}
+
+// isSmall reports whether float32 holds every value of an operand's dtype.
+func isSmall(o Operand) bool { return Promote(o.Dtype, Float32) == Float32 }
+
 const oneOperand, twoOperands = "x, /", "x1, x2, /"
 
 func ufuncs() []vm.Member {
@@ -61,8 +99,9 @@ func ufuncs() []vm.Member {
 	}
 	members := []vm.Member{
 		operatorUfunc("add", vm.Add), operatorUfunc("subtract", vm.Sub), operatorUfunc("multiply", vm.Mul),
-		operatorUfunc("divide", vm.TrueDiv), operatorUfunc("floor_divide", vm.FloorDiv),
+		masked(operatorUfunc("divide", vm.TrueDiv)), operatorUfunc("floor_divide", vm.FloorDiv),
 		operatorUfunc("mod", vm.Mod), operatorUfunc("power", vm.Pow),
+		ofDoubles("hypot", func(x, y float64) float64 { return libm.Hypot(x, y) }), ofDoubles("arctan2", libm.Atan2),
 		logical("logical_and", vm.And), logical("logical_or", vm.Or),
 		ufunc("logical_not", oneOperand, func(t *vm.Thread, o []Operand) Operand { return Unary(t, vm.Invert, Cast(t, o[0], Bool)) }),
 		ufunc("abs", oneOperand, func(t *vm.Thread, o []Operand) Operand { return Apply(t, "absolute", o[0]) }),

@@ -61,6 +61,8 @@ var unaries = []unary{
 	{name: "arcsinh", floats: math.Asinh},
 	{name: "radians", floats: func(x float64) float64 { return x * (math.Pi / 180) }},
 	{name: "degrees", floats: func(x float64) float64 { return x * (180 / math.Pi) }},
+	{name: "deg2rad", floats: func(x float64) float64 { return x * (math.Pi / 180) }},
+	{name: "rad2deg", floats: func(x float64) float64 { return x * (180 / math.Pi) }},
 	{name: "isnan", test: math.IsNaN},
 	{name: "isinf", test: func(x float64) bool { return math.IsInf(x, 0) }},
 	{name: "isfinite", test: isFinite},

@@ -13,11 +13,11 @@ func Vocabulary() vm.Vocabulary {
 	members := slices.Concat(arrayProperties(), arrayMethods(), methods)
 	return vm.Vocabulary{
 		Modules: []vm.Module{
-			{Name: "numpy", Members: slices.Concat(constants(), constructors(), ufuncs(), elementFunctions(), arrayFunctions(), functions)},
-			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=, keepdims=", Call: norm}}},
+			{Name: "numpy", Members: slices.Concat(constants(), constructors(), ufuncs(), elementFunctions(), arrayFunctions(), neighbourFunctions(), shapeFunctions(), functions)},
+			{Name: "numpy.linalg", Members: []vm.Member{{Name: "norm", Params: "x, *, axis=, keepdims=", Call: norm}, routine(lstsq).function("lstsq", "a, b, rcond=")}},
 		},
 		Classes: append(scalarClasses(), dtypeClass(), vm.Class{Type: ArrayType, Members: members}, guiseClass(),
-			wrapperClass(zeroDimType, members), wrapperClass(unreadType, members), matrixClass(members)),
+			wrapperClass(zeroDimType, members), wrapperClass(unreadType, members), wrapperClass(permutedType, members), matrixClass(members), limitsClass()),
 	}
 }
 
@@ -34,7 +34,7 @@ func constants() []vm.Member {
 		{Name: "int_", Value: Int64.Class()},
 	}
 	classes := []*vm.Type{
-		ArrayType, DtypeType, GenericType, NumberType, IntegerType, SignedIntegerType, UnsignedIntegerType, InexactType, FloatingType,
+		ArrayType, DtypeType, GenericType, NumberType, IntegerType, SignedIntegerType, UnsignedIntegerType, InexactType, FloatingType, limitsType,
 	}
 	for d := Bool; d <= unicode; d++ {
 		classes = append(classes, d.Class())

@@ -1,14 +1,17 @@
 // Package os is the vocabulary of Python's os and os.path: the text of paths,
-// and the names and sizes of inputs. Nothing in it reveals the working directory,
-// the environment or the order of a directory.
+// and the names and sizes of inputs. Nothing in it reveals the environment
+// or the order of a directory.
 package os
 
 import (
+	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -20,8 +23,16 @@ func Vocabulary() vm.Vocabulary {
 			{Name: "linesep", Returns: vm.StrType, Value: vm.Str("\n")},
 			{Name: "listdir", Params: "path=", Effect: vm.Inspects, Call: listDir},
 			{Name: "makedirs", Params: "name, *, exist_ok=", Returns: vm.NoneType, Effect: vm.Inspects, Call: func(t *vm.Thread, a vm.Args) vm.Value {
-				return files.MakeDir(t, files.Arg(t, a, 0), a.Bool(t, 1, false))
+				return files.MakeDir(t, files.Arg(t, a, 0), true, a.Bool(t, 1, false))
 			}},
+			{Name: "mkdir", Params: "path", Returns: vm.NoneType, Effect: vm.Inspects, Call: func(t *vm.Thread, a vm.Args) vm.Value {
+				return files.MakeDir(t, files.Arg(t, a, 0), false, false)
+			}},
+			{Name: "getcwd", Returns: vm.StrType, Effect: vm.Inspects, Call: func(t *vm.Thread, _ vm.Args) vm.Value { return vm.Str(files.Real(t, ".")) }},
+			{Name: "stat", Params: "path", Returns: pathlib.StatType, Effect: vm.Inspects, Call: func(t *vm.Thread, a vm.Args) vm.Value {
+				return pathlib.Stat(t, files.Arg(t, a, 0))
+			}},
+			{Name: "walk", Params: "top", Effect: vm.Inspects, Call: walk},
 			textual("fspath", vm.StrType, func(p string) vm.Value { return vm.Str(p) }),
 		}},
 		{Name: "os.path", Members: []vm.Member{
@@ -33,6 +44,8 @@ func Vocabulary() vm.Vocabulary {
 			textual("splitext", vm.TupleType, splitExt),
 			textual("normpath", vm.StrType, normalise),
 			textual("isabs", vm.BoolType, func(p string) vm.Value { return vm.Bool(path.IsAbs(p)) }),
+			locating("abspath", func(t *vm.Thread, p string) vm.Value { return normalise(files.Absolute(t, p)) }),
+			locating("realpath", func(t *vm.Thread, p string) vm.Value { return vm.Str(files.Real(t, p)) }),
 			asking("exists", files.Exists), asking("isfile", files.IsFile), asking("isdir", files.IsDir),
 			{Name: "getsize", Params: "filename", Returns: vm.IntType, Effect: vm.Inspects, Call: func(t *vm.Thread, a vm.Args) vm.Value {
 				return files.Size(t, files.Arg(t, a, 0))
@@ -44,6 +57,12 @@ func Vocabulary() vm.Vocabulary {
 func textual(name string, returns *vm.Type, f func(string) vm.Value) vm.Member {
 	return vm.Member{Name: name, Params: "path, /", Returns: returns, Effect: vm.Pure, Call: func(t *vm.Thread, a vm.Args) vm.Value {
 		return f(files.Arg(t, a, 0))
+	}}
+}
+
+func locating(name string, f func(*vm.Thread, string) vm.Value) vm.Member {
+	return vm.Member{Name: name, Params: "path, /", Returns: vm.StrType, Effect: vm.Inspects, Call: func(t *vm.Thread, a vm.Args) vm.Value {
+		return f(t, files.Arg(t, a, 0))
 	}}
 }
 
@@ -63,6 +82,47 @@ func listDir(t *vm.Thread, a vm.Args) vm.Value {
 		names = append(names, vm.Str(entry.Name()))
 	}
 	return builtins.UnorderedList(names)
+}
+
+// walk is os.walk. It looks ahead, so the lists that would prune it cannot be changed.
+func walk(t *vm.Thread, a vm.Args) vm.Value {
+	var steps []vm.Value
+	forks := false
+	listing := func(names []vm.Value) vm.Value { return vm.Shuffle(vm.NewCopiedList(names...)) }
+	var visit func(dir string)
+	visit = func(dir string) {
+		t.Descend()
+		defer t.Ascend()
+		var dirs, others []vm.Value
+		for _, entry := range files.List(t, dir, func(string) bool { return true }) {
+			if entry.Type()&fs.ModeSymlink != 0 || entry.IsDir() && files.IsLink(t, files.Join(dir, entry.Name())) {
+				t.Abstain("os.walk() over the link %q is not supported", files.Join(dir, entry.Name()))
+			} else if entry.IsDir() {
+				dirs = append(dirs, vm.Str(entry.Name()))
+			} else {
+				others = append(others, vm.Str(entry.Name()))
+			}
+		}
+		steps, forks = append(steps, vm.Tuple{vm.Str(dir), listing(slices.Clone(dirs)), listing(others)}), forks || len(dirs) > 1
+		for _, below := range dirs {
+			visit(files.Join(dir, string(below.(vm.Str))))
+		}
+	}
+	if top := files.Arg(t, a, 0); files.IsDir(t, top) {
+		visit(top)
+	}
+	changes, source := files.Changes(t), vm.Iter(t, vm.Tuple(steps))
+	walking := vm.NewIterator(vm.IteratorType, func() vm.Value {
+		step := source.Next(t)
+		if step != nil && files.Changes(t) != changes {
+			t.Abstain("writing files while os.walk() is under way is not supported")
+		}
+		return step
+	})
+	if forks {
+		return builtins.Unordered(walking)
+	}
+	return walking
 }
 
 func join(t *vm.Thread, a vm.Args) vm.Value {

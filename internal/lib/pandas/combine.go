@@ -227,4 +227,6 @@ func (m *members) combining() {
 	})
 	add(&m.frame, "from_dict", "data, orient=, *, columns=", DataFrameType, frameFromDict)
 	m.frame[len(m.frame)-1].Static = true
+	add(&m.frame, "from_records", "data, *, columns=", DataFrameType, frameFromRecords)
+	m.frame[len(m.frame)-1].Static = true
 }

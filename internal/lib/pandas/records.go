@@ -12,11 +12,11 @@ import (
 )
 
 func (m *members) records() {
-	m.function("json_normalize", "data, *, sep=", DataFrameType, normalize)
+	m.function("json_normalize", "data, record_path=, meta=, *, sep=", DataFrameType, normalize)
 }
 
 func normalize(c call) vm.Value {
-	t, data := c.t, c.raw("data")
+	data := c.raw("data")
 	separator, ok := vm.AsStr(c.or("sep", vm.Str(".")))
 	if !ok {
 		c.unsupported("sep")
@@ -26,7 +26,16 @@ func normalize(c call) vm.Value {
 	} else if _, isIterator := data.(vm.Iterator); !isIterator && !isListOrTuple(data) {
 		c.unsupported("data")
 	}
-	rows := vm.NewList()
+	if c.arg("record_path") != nil {
+		return normalizeBelow(c, data, separator)
+	} else if c.arg("meta") != nil {
+		c.unsupported("meta")
+	}
+	return flatFrame(c, data, separator)
+}
+
+func flatFrame(c call, data vm.Value, separator string) *DataFrame {
+	t, rows := c.t, vm.NewList()
 	for v := range vm.Iterate(t, data) {
 		if v.Type() != vm.DictType {
 			c.unsupported("data")

@@ -384,13 +384,6 @@ func (m *members) ticks(shared map[*vm.Type][]vm.Member) {
 		}
 		return adopted(c.t, vm.CallKeywords(c.t, vm.Attr(c.t, x.Plain(), "replace"), nil, fields))
 	})
-	// These would be inherited, and give values of the wrong class.
-	add(&stamp, "astimezone", "tz", nil, func(c call, _ tick) vm.Value { return c.unsupported("tz") })
-	for name := range strings.FieldsSeq("fromisoformat strptime fromtimestamp utcfromtimestamp") {
-		stamp = append(stamp, vm.Member{Name: name, Params: "*args", Static: true, Call: func(t *vm.Thread, _ vm.Args) vm.Value {
-			return t.AbstainHint("use pd.to_datetime", "Timestamp.%s is not supported", name)
-		}})
-	}
 	add(&span, "to_pytimedelta", "", datetime.DeltaType, func(c call, x tick) vm.Value {
 		if x.dtype.unit() == Nanoseconds {
 			c.t.Abstain("to_pytimedelta is not supported in nanoseconds")
@@ -403,6 +396,8 @@ func (m *members) ticks(shared map[*vm.Type][]vm.Member) {
 	add(&constructors, "DateOffset", "*, years=, months=, weeks=, days=, hours=, minutes=", dateOffsetType, newDateOffset)
 	add(&m.numpy, "timedelta64", "value, unit, /", numpySpanType, newNumpySpan)
 	m.class(timestampType, &constructors[0], stamp)
+	// Inherited, these would give values of the wrong class.
+	m.classes[len(m.classes)-1].Without = "astimezone fromisoformat strptime fromtimestamp utcfromtimestamp"
 	m.class(timedeltaType, &constructors[1], span)
 	m.class(periodType, &constructors[2], shared[periodType])
 	m.class(dateOffsetType, &constructors[3], nil)

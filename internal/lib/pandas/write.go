@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/lib/builtins"
+	"github.com/skilleffect/skilleffect/internal/lib/codec"
+	"github.com/skilleffect/skilleffect/internal/lib/files"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/lib/pandas/render"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -24,6 +27,19 @@ func (h *heapText) Write(p []byte) (int, error) {
 		h.t.Reserve(mem.Bytes(2*h.Cap() + len(p)))
 	}
 	return h.Builder.Write(p)
+}
+
+// wholeCharacters passes bytes on to an open text file, holding back a character that is cut.
+type wholeCharacters struct {
+	t    *vm.Thread
+	file builtins.TextWriter
+	held string
+}
+
+func (w *wholeCharacters) Write(p []byte) (int, error) {
+	var text string
+	text, w.held = codec.CutIncomplete(w.held + string(p))
+	return len(p), w.t.Protect(func() { w.file.WriteText(w.t, text) })
 }
 
 // output is a buffered destination that stops the program at its first error.
@@ -51,6 +67,10 @@ func (c call) written(write func(output)) vm.Value {
 		emit(struct{ io.Writer }{text})
 		return vm.Str(text.String())
 	}
+	if file, ok := target.(builtins.TextWriter); ok && c.arg("encoding") == nil {
+		emit(&wholeCharacters{t: t, file: file})
+		return vm.None
+	}
 	if target.Type() != vm.StrType && target.Type().Module != "pathlib" {
 		c.unsupported("path_or_buf")
 	}
@@ -58,7 +78,7 @@ func (c call) written(write func(output)) vm.Value {
 	if slices.ContainsFunc(strings.Fields(".gz .bz2 .zip .xz .zst .tar"), func(suffix string) bool { return strings.HasSuffix(strings.ToLower(path), suffix) }) {
 		t.Abstain("writing a compressed file is not supported")
 	}
-	file := t.Create(path)
+	file := files.Create(t, path, c.choice("mode", "w", "a") == "a")
 	emit(file)
 	t.Check(file.Close())
 	return vm.None
@@ -204,7 +224,7 @@ func toJSON(c call, x table) vm.Value {
 func (m *members) writing() {
 	for _, list := range []*[]vm.Member{&m.series, &m.frame} {
 		from := len(*list)
-		add(list, "to_csv", "path_or_buf=, *, sep=, na_rep=, float_format=, columns=, header=, index=, encoding=", nil, toCSV)
+		add(list, "to_csv", "path_or_buf=, *, sep=, na_rep=, float_format=, columns=, header=, index=, mode=, encoding=", nil, toCSV)
 		add(list, "to_json", "path_or_buf=, *, orient=, double_precision=, force_ascii=, lines=, indent=", nil, toJSON)
 		for i := from; i < len(*list); i++ {
 			(*list)[i].Effect = vm.Writes

@@ -1,5 +1,5 @@
-// Package pathlib is the vocabulary of pathlib.Path on POSIX. It has nothing that
-// would reveal the working directory. Reading and writing belong to the relations.
+// Package pathlib is the vocabulary of pathlib.Path on POSIX.
+// Reading and writing belong to the relations.
 package pathlib
 
 import (

@@ -8,12 +8,16 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-var statType = &vm.Type{Module: "os", Name: "stat_result"}
+// StatType is the class of what os.stat returns.
+var StatType = &vm.Type{Module: "os", Name: "stat_result"}
 
 // stat is the part of a stat_result that does not depend on the machine.
 type stat struct{ size vm.Int }
 
-func (stat) Type() *vm.Type { return statType }
+func (stat) Type() *vm.Type { return StatType }
+
+// Stat is os.stat.
+func Stat(t *vm.Thread, name string) vm.Value { return stat{files.Size(t, name)} }
 
 // Vocabulary lists the audited names.
 func Vocabulary() vm.Vocabulary {
@@ -24,7 +28,7 @@ func Vocabulary() vm.Vocabulary {
 				Name: "Path", Params: "*args", Returns: PosixPathType, Effect: vm.Pure,
 				Call: func(t *vm.Thread, a vm.Args) vm.Value { return New(files.JoinAll(t, "", a.Rest)) },
 			}},
-			{Type: statType, Members: []vm.Member{{Name: "st_size", Returns: vm.IntType, Effect: vm.Pure, Get: func(_ *vm.Thread, self vm.Value) vm.Value {
+			{Type: StatType, Members: []vm.Member{{Name: "st_size", Returns: vm.IntType, Effect: vm.Pure, Get: func(_ *vm.Thread, self vm.Value) vm.Value {
 				return self.(stat).size
 			}}}},
 		},
@@ -125,9 +129,12 @@ func inspecting() []vm.Member {
 		asking("exists", files.Exists), asking("is_file", files.IsFile), asking("is_dir", files.IsDir),
 		globbing("glob", ""), globbing("rglob", "**/"),
 		method("mkdir", "*, parents=, exist_ok=", vm.NoneType, vm.Inspects, func(t *vm.Thread, p Path, a vm.Args) vm.Value {
-			return files.MakeDir(t, string(p), a.Bool(t, 1, false))
+			return files.MakeDir(t, string(p), a.Bool(t, 0, false), a.Bool(t, 1, false))
 		}),
-		method("stat", "", statType, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value { return stat{files.Size(t, string(p))} }),
+		method("resolve", "", PosixPathType, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value { return New(files.Real(t, string(p))) }),
+		method("absolute", "", PosixPathType, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value { return New(files.Absolute(t, string(p))) }),
+		{Name: "cwd", Static: true, Returns: PosixPathType, Effect: vm.Inspects, Call: func(t *vm.Thread, _ vm.Args) vm.Value { return New(files.Real(t, ".")) }},
+		method("stat", "", StatType, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value { return Stat(t, string(p)) }),
 		method("iterdir", "", nil, vm.Inspects, func(t *vm.Thread, p Path, _ vm.Args) vm.Value {
 			var paths []vm.Value
 			if !files.IsDir(t, string(p)) {

@@ -141,7 +141,7 @@ func writer(name, target string, write func(c call, f *Frame, emit func([]byte))
 		if strings.HasPrefix(path, "~") || slices.ContainsFunc([]string{".gz", ".zst", ".zstd"}, func(suffix string) bool { return strings.HasSuffix(path, suffix) }) {
 			c.refuse("its path")
 		}
-		file := t.Create(path)
+		file := files.Create(t, path, false)
 		w := bufio.NewWriter(file)
 		write(c, f, func(line []byte) { must(w.Write(line))(t) })
 		t.Check(errors.Join(w.Flush(), file.Close()))

@@ -38,7 +38,10 @@ func (e *expr) Truth(t *vm.Thread) bool {
 	return false
 }
 
-func (e *expr) Binary(_ *vm.Thread, op vm.Op, other vm.Value, reflected bool) vm.Value {
+func (e *expr) Binary(t *vm.Thread, op vm.Op, other vm.Value, reflected bool) vm.Value {
+	if other.Type() == selectorType {
+		t.Abstain("%s is not supported between an expression and a selector", op)
+	}
 	return e.then(func(s *scope, x Column) Column {
 		y := s.value(other)
 		if reflected {
@@ -112,6 +115,9 @@ func columnClasses() []vm.Class {
 		operations := space.operations()
 		add := func(to *[]vm.Member, class, returns *vm.Type) {
 			*to = append(*to, property(space.name, class, func(_ *vm.Thread, self vm.Value) vm.Value { return namespace{class, self} }))
+			if class == space.onSeries && space.name == "str" {
+				operations = slices.DeleteFunc(operations, func(o operation) bool { return o.name == "join" })
+			}
 			classes = append(classes, vm.Class{Type: class, Members: mapped(operations, func(o operation) vm.Member { return o.member(returns) })})
 		}
 		if add(&onExpr, space.onExpr, exprType); space.onSeries != nil {

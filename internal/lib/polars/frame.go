@@ -261,8 +261,9 @@ func newFrameMembers() *frameMembers {
 			return &lazy
 		}),
 	)
-	m.eager = append(m.eager, groupByMember(groupByType), writer("write_csv", "file=", writeCSV))
-	m.lazy = append(m.lazy, groupByMember(lazyGroupByType), writer("sink_csv", "path", writeCSV),
+	m.eager = append(m.eager, groupByMember(groupByType), dynamicGroupMember(groupByType),
+		method("glimpse", "*, max_items_per_column=", vm.NoneType, glimpse), writer("write_csv", "file=", writeCSV))
+	m.lazy = append(m.lazy, groupByMember(lazyGroupByType), dynamicGroupMember(lazyGroupByType), writer("sink_csv", "path", writeCSV),
 		method("collect", "*, engine=, streaming=", DataFrameType, func(c call, f *Frame) vm.Value {
 			c.choice("engine", "auto", "streaming", "in-memory")
 			return f.collect(c.t)

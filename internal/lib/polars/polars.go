@@ -48,7 +48,7 @@ func Vocabulary() vm.Vocabulary {
 	classes := []vm.Class{
 		{Type: DataFrameType, Members: frames.eager, New: frameConstructor(DataFrameType)},
 		{Type: LazyFrameType, Members: frames.lazy, New: frameConstructor(LazyFrameType)},
-		configClass(), dtypeClass(), schemaClass(),
+		configClass(), dtypeClass(), schemaClass(), dynamicGroupClass(),
 	}
 	classes = slices.Concat(classes, columnClasses(), conditionalClasses(), groupByClasses())
 	members := slices.Concat(functions(), dtypeMembers())
@@ -59,7 +59,7 @@ func Vocabulary() vm.Vocabulary {
 	for _, c := range []*vm.Type{polarsError, ColumnNotFoundError, ComputeError, NoDataError, duplicateError, invalidOperationError} {
 		failures = append(failures, vm.Member{Name: c.Name, Value: c})
 	}
-	return vm.Vocabulary{Classes: classes, Modules: []vm.Module{{Name: "polars", Members: members}, {Name: exceptions, Members: failures}}}
+	return vm.Vocabulary{Classes: classes, Modules: []vm.Module{{Name: "polars", Members: members}, {Name: exceptions, Members: failures}, selectorModule()}}
 }
 
 // must passes on a result of the engine.

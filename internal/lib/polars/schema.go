@@ -48,11 +48,10 @@ func schemaClass() vm.Class {
 	view := func(name string, class *vm.Type) vm.Member {
 		return method(name, "", nil, func(_ call, s schema) vm.Value { return schemaView{&vm.DictView{Dict: s.dict, Class: class}} })
 	}
-	return vm.Class{Type: schemaType, Members: []vm.Member{
+	return vm.Class{Type: schemaType, Without: "copy", Members: []vm.Member{
 		view("keys", vm.DictKeysType), view("values", vm.DictValuesType), view("items", vm.DictItemsType),
 		method("names", "", vm.ListType, func(c call, s schema) vm.Value { return vm.ListOf(c.t, s.dict) }),
 		method("dtypes", "", vm.ListType, func(_ call, s schema) vm.Value { return s.dtypes() }),
 		method("len", "", vm.IntType, func(_ call, s schema) vm.Value { return vm.Int(s.dict.Len()) }),
-		method("copy", "", nil, func(c call, _ schema) vm.Value { return c.t.Abstain("copying a Schema is not supported") }),
 	}}
 }

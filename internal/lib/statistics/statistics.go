@@ -16,7 +16,7 @@ var statisticsError = &vm.Type{Module: "statistics", Name: "StatisticsError", Ba
 
 // Vocabulary lists the audited names.
 func Vocabulary() vm.Vocabulary {
-	return vm.Vocabulary{Modules: []vm.Module{{Name: "statistics", Members: []vm.Member{
+	return vm.Vocabulary{Modules: []vm.Module{{Name: "statistics", Members: append(paired(), []vm.Member{
 		{Name: "StatisticsError", Value: statisticsError},
 		{Name: "mean", Params: "data", Call: func(t *vm.Thread, a vm.Args) vm.Value {
 			m := measure(t, a.At[0], false)
@@ -47,7 +47,7 @@ func Vocabulary() vm.Vocabulary {
 			return found[0]
 		}},
 		{Name: "quantiles", Params: "data, *, n=, method=", Returns: vm.ListType, Call: quantiles},
-	}}}}
+	}...)}}}
 }
 
 // exactBits holds any sum of squares of floats without rounding.

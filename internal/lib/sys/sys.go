@@ -1,4 +1,4 @@
-// Package sys is the vocabulary of Python's sys module.
+// Package sys is the vocabulary of Python's sys module, and of what a program knows of itself.
 package sys
 
 import (
@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
+	"github.com/skilleffect/skilleffect/internal/lib/files"
+	"github.com/skilleffect/skilleffect/internal/syntax"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -43,6 +45,9 @@ func Vocabulary() vm.Vocabulary {
 				t.SetRecursionLimit(a.Int(t, 0, 0))
 				return vm.None
 			}},
+		}}, {Name: "builtins", Members: []vm.Member{
+			{Name: "__file__", Returns: vm.StrType, Effect: vm.Inspects, Get: programFile},
+			{Name: "__doc__", Effect: vm.Pure, Get: docstring},
 		}}},
 	}
 }
@@ -58,4 +63,29 @@ func argv(t *vm.Thread, _ vm.Value) vm.Value {
 		}
 		return list
 	})
+}
+
+// programFile is __file__, which Python makes absolute and does not tidy.
+func programFile(t *vm.Thread, _ vm.Value) vm.Value {
+	switch name := t.Program().Name; {
+	case t.Program().Notebook != nil || name == "" || !utf8.ValidString(name):
+		return t.AbstainHint("use a path relative to the working directory", "__file__ is not supported in a program that has no file")
+	case name == "-":
+		return vm.Str("<stdin>")
+	default:
+		return vm.Str(files.Absolute(t, name))
+	}
+}
+
+func docstring(t *vm.Thread, _ vm.Value) vm.Value {
+	module, err := syntax.Parse(t.Program().Source, syntax.DefaultLimits())
+	if err != nil || t.Program().Notebook != nil {
+		t.Abstain("__doc__ is not supported in a cell")
+	}
+	if first, ok := module.Body[0].(*syntax.ExprStmt); ok {
+		if text, ok := first.Value.(*syntax.Constant); ok && vm.Literal(text).Type() == vm.StrType {
+			return vm.Literal(text)
+		}
+	}
+	return vm.None
 }

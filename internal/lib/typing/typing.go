@@ -1,10 +1,11 @@
 // Package typing is the vocabulary of typing and __future__. Its names serve in
-// annotations, and any other use of one abstains.
+// annotations, NamedTuple aside, and any other use of one abstains.
 package typing
 
 import (
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/lib/collections"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -22,17 +23,22 @@ func (h hint) Binary(_ *vm.Thread, op vm.Op, _ vm.Value, _ bool) vm.Value {
 	return nil
 }
 
+// namedTuple serves as the base of a class.
+type namedTuple struct{ hint }
+
+func (namedTuple) MakeClass(t *vm.Thread, name string, fields []string, defaults []vm.Value) vm.Value {
+	return collections.NamedTuple(t, name, fields, defaults)
+}
+
 // Vocabulary lists the audited names.
 func Vocabulary() vm.Vocabulary {
-	members := []vm.Member{{Name: "TYPE_CHECKING", Returns: vm.BoolType, Value: vm.False}}
+	members := []vm.Member{{Name: "TYPE_CHECKING", Returns: vm.BoolType, Value: vm.False}, {Name: "NamedTuple", Value: namedTuple{}}}
 	for name := range strings.FieldsSeq("Any Callable DefaultDict Deque Dict Final FrozenSet Generator IO Iterable Iterator " +
 		"List Literal Mapping Optional Sequence Set TextIO Tuple Type Union") {
 		members = append(members, vm.Member{Name: name, Value: hint{}})
 	}
 	return vm.Vocabulary{Modules: []vm.Module{
 		{Name: "typing", Members: members},
-		{Name: "__future__", Members: []vm.Member{
-			{Name: "annotations", Value: hint{}}, {Name: "division", Value: hint{}}, {Name: "print_function", Value: hint{}},
-		}},
+		{Name: "__future__"}, // the compiler deals with its names
 	}}
 }

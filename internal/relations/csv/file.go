@@ -19,7 +19,9 @@ type file struct {
 	path   string
 	opened fs.File
 	size   int64
-	users  int
+	// cut is how many bytes at the end are left out.
+	cut   int64
+	users int
 }
 
 func (f *file) acquire() error {
@@ -51,5 +53,5 @@ func (f *file) release() {
 }
 
 func (f *file) input(o *options) csv.Input {
-	return csv.Input{File: f, Size: f.size, Gzip: o.Compression == "gzip", Encoding: o.Encoding}
+	return csv.Input{File: f, Size: f.size - f.cut, Gzip: o.Compression == "gzip", Encoding: o.Encoding}
 }

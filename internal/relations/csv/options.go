@@ -15,13 +15,17 @@ import (
 
 // params is the signature of read_csv and read_table. Each keyword has a case in options.set.
 const params = "filepath_or_buffer, *, sep=, delimiter=, header=, names=, index_col=, usecols=, dtype=, engine=, " +
-	"skipinitialspace=, skiprows=, nrows=, na_values=, keep_default_na=, na_filter=, compression=, " +
+	"skipinitialspace=, skiprows=, skipfooter=, nrows=, na_values=, keep_default_na=, na_filter=, compression=, " +
 	"thousands=, decimal=, quotechar=, comment=, encoding=, on_bad_lines=, low_memory=, parse_dates=, date_format=, dayfirst="
 
 // options are the arguments of a read, in canonical form.
 type options struct {
 	// Open lists the arguments that are not constants. The VM checks them when it has their values.
 	Open []string `json:"open,omitempty"`
+	// Copied says that the read is of an open file, and Python that pandas would use its Python parser.
+	Copied     bool  `json:"copied,omitempty"`
+	Python     bool  `json:"python,omitempty"`
+	SkipFooter int64 `json:"skip_footer,omitempty"`
 
 	Sep              string       `json:"sep"`
 	Quote            string       `json:"quote"`
@@ -131,6 +135,12 @@ func parseOptions(call, path string, args map[string]vm.Value) (*options, error)
 	if err := o.inferCompression(path); err != nil || o.Open != nil {
 		return o, err
 	}
+	if o.Python = o.Python || o.SkipFooter > 0; o.Python {
+		o.Whole = true
+		if err := checkPythonEngine(o, args); err != nil {
+			return nil, err
+		}
+	}
 	return o, o.checkCharacters(call)
 }
 
@@ -199,7 +209,10 @@ func (o *options) set(name string, v vm.Value) (ok bool) {
 	case "dayfirst":
 		return setFlag(&o.DayFirst, v, true)
 	case "engine":
-		return none || v == vm.Str("c")
+		o.Python = v == vm.Str("python")
+		return none || o.Python || v == vm.Str("c")
+	case "skipfooter":
+		return setCount(&o.SkipFooter, v)
 	case "on_bad_lines":
 		o.SkipLong = v == vm.Str("skip") || v == vm.Str("warn")
 		return o.SkipLong || v == vm.Str("error")

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"math"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -33,13 +34,14 @@ func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
 	if call.Name != readCSV && call.Name != readTable && !isPolars(call.Name) {
 		return nil, false, nil
 	}
-	if call.Opened != nil {
+	if call.Opened != nil && isPolars(call.Name) {
 		return nil, true, relations.Unsupported("pass the path itself", "%s() of an open file is not supported", call.Name)
 	}
 	o, err := parseOptions(call.Name, call.Path, call.Args)
 	if err != nil {
 		return nil, true, err
 	}
+	o.Copied = call.Opened != nil
 	encoded, err := json.Marshal(o)
 	return encoded, true, err
 }
@@ -121,6 +123,9 @@ func (Relation) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	}
 	// Whichever way an open argument turns out must fit.
 	direct := csv.Input{Size: f.Size, Gzip: o.mayStream() && o.Open == nil}
+	if o.Copied {
+		direct = csv.Input{Size: math.MaxInt64 / 2, Encoding: o.Encoding} // decoding or inflating may make it any size
+	}
 	stream := csv.Input{Gzip: o.mayStream()}
 	return relations.Footprint{Windows: direct.Bound(config.Window, config.Threads), Heap: stream.Heap()}
 }

@@ -14,9 +14,10 @@ import (
 const (
 	// refusedCount is 1 if the read raised, and so gave the program no rows.
 	refusedCount = "refused"
-	headBytes    = "head_bytes"  // before the first row
-	pieceBytes   = "piece_bytes" // summed over the pieces that threads read
-	textBytes    = "text_bytes"  // where the last piece ended
+	headBytes    = "head_bytes"   // before the first row
+	pieceBytes   = "piece_bytes"  // summed over the pieces that threads read
+	textBytes    = "text_bytes"   // where the last piece ended
+	footerBytes  = "footer_bytes" // after the last row, with skipfooter=
 	// recordCount is the tokeniser's count, where Rows sums the batches.
 	recordCount = "records"
 	// limitCount is the value of nrows=, if that stopped the read.
@@ -58,7 +59,7 @@ func (Relation) Verify(scan ir.Scan, w job.ScanWitness, _ bool) error {
 		return fmt.Errorf("the bytes read, %v, are not one run from the start", w.Ranges)
 	case w.Ranges[0][1] > f.Size, w.Ranges[0][1] < f.Size && !limited:
 		return fmt.Errorf("%d bytes of %d were read", w.Ranges[0][1], f.Size)
-	case text != w.Ranges[0][1] && !o.mayStream():
+	case text+w.Counts[footerBytes] != w.Ranges[0][1] && !o.mayStream():
 		return fmt.Errorf("the rows end at byte %d and the reading at %d", text, w.Ranges[0][1])
 	case w.Counts[headBytes]+w.Counts[pieceBytes] != text:
 		return fmt.Errorf("the header's %d bytes and the pieces' %d do not make %d", w.Counts[headBytes], w.Counts[pieceBytes], text)

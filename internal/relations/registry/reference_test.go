@@ -58,7 +58,13 @@ func reference() string {
 			}
 		}
 		if inherits {
-			entries = append(entries, "all of `"+n.Class.Base.String()+"`")
+			var lacking []string
+			for _, m := range Library().Class(n.Class.Base).Members() {
+				if n.Member(m.Name) == nil {
+					lacking = append(lacking, "`"+m.Name+"`")
+				}
+			}
+			entries = append(entries, strings.TrimSuffix("all of `"+n.Class.Base.String()+"` but "+strings.Join(lacking, ", "), " but "))
 		}
 		if entries != nil {
 			fmt.Fprintf(&page, "\n## %s\n\n- %s\n", title(n), strings.Join(entries, "\n- "))

@@ -4,9 +4,11 @@ package registry
 import (
 	"sync"
 
+	"github.com/skilleffect/skilleffect/internal/lib/argparse"
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/calendar"
 	"github.com/skilleffect/skilleffect/internal/lib/collections"
+	"github.com/skilleffect/skilleffect/internal/lib/copymod"
 	csvmodule "github.com/skilleffect/skilleffect/internal/lib/csv"
 	"github.com/skilleffect/skilleffect/internal/lib/datetime"
 	"github.com/skilleffect/skilleffect/internal/lib/decimal"
@@ -14,8 +16,10 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/glob"
 	"github.com/skilleffect/skilleffect/internal/lib/hashlib"
 	"github.com/skilleffect/skilleffect/internal/lib/heapq"
+	"github.com/skilleffect/skilleffect/internal/lib/html"
 	"github.com/skilleffect/skilleffect/internal/lib/itertools"
 	"github.com/skilleffect/skilleffect/internal/lib/json"
+	"github.com/skilleffect/skilleffect/internal/lib/logging"
 	"github.com/skilleffect/skilleffect/internal/lib/math"
 	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/lib/operator"
@@ -23,12 +27,15 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
 	"github.com/skilleffect/skilleffect/internal/lib/polars"
+	"github.com/skilleffect/skilleffect/internal/lib/pprint"
 	"github.com/skilleffect/skilleffect/internal/lib/re"
 	"github.com/skilleffect/skilleffect/internal/lib/scipy"
 	"github.com/skilleffect/skilleffect/internal/lib/sparse"
 	"github.com/skilleffect/skilleffect/internal/lib/statistics"
+	"github.com/skilleffect/skilleffect/internal/lib/stringio"
 	"github.com/skilleffect/skilleffect/internal/lib/stringmod"
 	"github.com/skilleffect/skilleffect/internal/lib/sys"
+	"github.com/skilleffect/skilleffect/internal/lib/textwrap"
 	"github.com/skilleffect/skilleffect/internal/lib/typing"
 	"github.com/skilleffect/skilleffect/internal/lib/warnings"
 	"github.com/skilleffect/skilleffect/internal/relations"
@@ -53,7 +60,7 @@ func known() []relation {
 		{parquet.Relation{}, "pandas polars"},
 		{fcs.Relation{}, "array flowio numpy"},
 		{sequences.Relation{}, "Bio"},
-		{text.Relation{}, "_io builtins gzip io pandas pathlib"},
+		{text.Relation{}, "_io builtins gzip io pandas pathlib polars"},
 		{xlsx.Relation{}, "openpyxl pandas zipfile"},
 		{zarr.Relation(), "zarr"},
 	}
@@ -100,8 +107,15 @@ func shelves() []vm.Shelf {
 		{Packages: "scipy", Load: sparse.Vocabulary},
 		{Packages: "statistics", Load: statistics.Vocabulary},
 		{Packages: "string", Load: stringmod.Vocabulary},
-		{Packages: "sys", Load: sys.Vocabulary},
+		{Packages: "builtins sys", Load: sys.Vocabulary},
 		{Packages: "__future__ typing", Load: typing.Vocabulary},
+		{Packages: "_io io", Load: stringio.Vocabulary},
+		{Packages: "argparse", Load: argparse.Vocabulary},
+		{Packages: "copy", Load: copymod.Vocabulary},
+		{Packages: "html", Load: html.Vocabulary},
+		{Packages: "logging traceback", Load: logging.Vocabulary},
+		{Packages: "pprint", Load: pprint.Vocabulary},
+		{Packages: "textwrap", Load: textwrap.Vocabulary},
 		{Packages: "warnings", Load: warnings.Vocabulary},
 	}
 	for _, r := range known() {

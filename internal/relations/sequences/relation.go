@@ -45,7 +45,7 @@ func (Relation) Name() string { return "sequences" }
 
 // Recognise implements relations.Relation.
 func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
-	claimed := []string{seqIO + ".parse", seqIO + ".read", seqIO + ".index", fastaIO + ".SimpleFastaParser", qualityIO + ".FastqGeneralIterator"}
+	claimed := []string{seqIO + ".parse", seqIO + ".read", seqIO + ".index", seqIO + ".convert", fastaIO + ".SimpleFastaParser", qualityIO + ".FastqGeneralIterator"}
 	if !slices.Contains(claimed, call.Name) {
 		return nil, false, nil
 	}

@@ -33,11 +33,12 @@ func (Relation) Vocabulary() vm.Vocabulary {
 	return vm.Vocabulary{
 		Modules: []vm.Module{
 			{Name: "Bio", Members: []vm.Member{class(streamModeError), class(biopythonWarning)}},
-			{Name: "Bio.Data.CodonTable", Members: []vm.Member{class(translationError)}},
+			{Name: "Bio.Data.CodonTable", Members: append(codeMembers(), class(translationError))},
 			{Name: "Bio.Seq", Members: append(seqFunctions(), class(seqType))},
 			{Name: "Bio.SeqRecord", Members: []vm.Member{class(recordType)}},
 			{Name: "Bio.SeqUtils", Members: []vm.Member{
 				{Name: "gc_fraction", Params: "seq, ambiguous=", Call: gcFraction},
+				{Name: "seq3", Params: "seq", Returns: vm.StrType, Call: threeLetters},
 				{Name: "GC_skew", Params: "seq, window=", Returns: vm.ListType, Call: gcSkew},
 				{Name: "molecular_weight", Params: "seq, seq_type=", Returns: vm.FloatType, Call: molecularWeight},
 			}},
@@ -46,6 +47,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 				{Name: "read", Params: "handle, format", Returns: recordType, Effect: vm.Reads, Call: readOne},
 				{Name: "index", Params: "filename, format", Returns: indexType, Effect: vm.Reads, Call: newIndex},
 				{Name: "write", Params: "sequences, handle, format", Returns: vm.IntType, Effect: vm.Writes, Target: "handle", Call: write},
+				{Name: "convert", Params: "in_file, in_format, out_file, out_format", Returns: vm.IntType, Effect: vm.Reads, Output: "out_file", Call: convert},
 				{Name: "to_dict", Params: "sequences, key_function=", Returns: vm.DictType, Call: func(t *vm.Thread, a vm.Args) vm.Value {
 					return toDict(t, a.At[0], func(item vm.Value) vm.Value {
 						if a.Has(1) {
@@ -58,7 +60,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 			{Name: fastaIO, Members: generator("SimpleFastaParser", "handle", format{loose: true})},
 			{Name: qualityIO, Members: generator("FastqGeneralIterator", "source", format{fastq: true})},
 		},
-		Classes: []vm.Class{seqClass(), recordClass(), perLetterClass(), indexClass(), {Type: iteratorType, Element: recordType}},
+		Classes: []vm.Class{seqClass(), recordClass(), perLetterClass(), indexClass(), codeClass(), {Type: iteratorType, Element: recordType}},
 	}
 }
 

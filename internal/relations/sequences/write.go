@@ -138,3 +138,15 @@ func write(t *vm.Thread, a vm.Args) vm.Value {
 	}
 	return count
 }
+
+// convert is SeqIO.convert. Biopython has shortcuts for some pairs of formats, which check less, so no exception is passed on.
+func convert(t *vm.Thread, a vm.Args) (count vm.Value) {
+	if from := a.Str(t, 1, ""); from != "fasta" && from != "fastq" {
+		a.Unsupported(t, 1)
+	}
+	raised := t.Try(func() { count = vm.Call(t, t.Library().Module(seqIO).Member("write"), parse(t, a), a.At[2], a.At[3]) })
+	if raised != nil {
+		t.AbstainHint("use SeqIO.parse and SeqIO.write", "SeqIO.convert() is not supported where those raise %s", raised.Class.Name)
+	}
+	return count
+}

@@ -27,6 +27,7 @@ type File struct {
 	name             string
 	closed, consumed bool
 	rewinds          int
+	made             vm.Turn
 
 	in     *reader
 	out    *bufio.Writer
@@ -41,7 +42,7 @@ func openFile(t *vm.Thread, call relations.Call, name string) *File {
 		t.Abstain("%v", err)
 	}
 	call.Path = files.Clean(t, name)
-	f := &File{mode: m, call: call, name: name}
+	f := &File{mode: m, call: call, name: name, made: t.Turn()}
 	if m.writing {
 		f.create(t)
 	} else {
@@ -64,14 +65,11 @@ func writers(t *vm.Thread) map[string]*File {
 }
 
 func (f *File) create(t *vm.Thread) {
-	if writers(t)[f.call.Path] != nil {
-		t.AbstainHint("close it first, or use a with statement", "opening %q while it is open for writing is not supported", f.name)
-	}
 	if _, base := path.Split(f.name); base == "" || base == "." {
 		t.Abstain("writing to %q is not supported", f.name)
 	}
 	t.Reserve(chunk)
-	output := t.Create(f.call.Path)
+	output := files.Create(t, f.name, f.appending)
 	f.out, f.output = bufio.NewWriterSize(output, chunk), output
 	writers(t)[f.call.Path] = f
 }
@@ -95,6 +93,9 @@ func (f *File) Consume(t *vm.Thread) *relations.Call {
 	return &f.call
 }
 
+// Spend notes that a parser has left the position where it is not followed.
+func (f *File) Spend() { f.consumed = true }
+
 func (f *File) mustBeOpen(t *vm.Thread) {
 	if f.closed {
 		e := vm.NewException(vm.ValueError, "I/O operation on closed file.")
@@ -110,8 +111,11 @@ func (f *File) ready(t *vm.Thread, writing bool) {
 	case f.consumed:
 		t.AbstainHint("open it again", "reading %q after a parser has read it is not supported", f.name)
 	}
-	t.Effect()
+	t.EffectOn(f.made)
 }
+
+// Made tells a loop over a set which of its turns opened the file.
+func (f *File) Made() vm.Turn { return f.made }
 
 func (f *File) reader(t *vm.Thread) *reader {
 	if f.ready(t, false); f.in == nil {
@@ -175,7 +179,7 @@ func (f *File) WriteText(t *vm.Thread, text string) {
 }
 
 func (f *File) write(t *vm.Thread, data string) {
-	t.MustBeWritable(f.output)
+	files.MustBeWritable(t, f.output)
 	_, err := f.out.WriteString(data)
 	t.Check(err)
 }

@@ -13,7 +13,7 @@ import (
 
 // inflates reports whether a call reads a file through gzip.
 func inflates(call, name string) bool {
-	return call == gzipOpen || call == readJSON && strings.EqualFold(path.Ext(name), ".gz")
+	return call == gzipOpen || isFrameReader(call) && strings.EqualFold(path.Ext(name), ".gz")
 }
 
 // readFrame is pandas.read_json.

@@ -15,8 +15,8 @@ const translated = "None"
 
 // mode is how a file was opened.
 type mode struct {
-	writing, binary bool
-	newline         string
+	writing, appending, binary bool
+	newline                    string
 	// codec is in its initial state.
 	codec codec.Codec
 }
@@ -40,10 +40,10 @@ func parseMode(call relations.Call) (m mode, err error) {
 		return m, fmt.Errorf("buffering= is supported only as -1 or from %d", chunk)
 	}
 	letters := text["mode"]
-	if !slices.Contains([]string{"r", "rt", "rb", "w", "wt", "wb"}, letters) {
+	if !slices.Contains([]string{"r", "rt", "rb", "w", "wt", "wb", "a", "at", "ab"}, letters) {
 		return m, fmt.Errorf("the mode %q is not supported", letters)
 	}
-	m.writing, m.newline = letters[0] == 'w', text["newline"]
+	m.writing, m.appending, m.newline = letters[0] != 'r', letters[0] == 'a', text["newline"]
 	m.binary = call.Name == readBytes || strings.HasSuffix(letters, "b") || call.Name == gzipOpen && len(letters) == 1
 	_, known := call.Args["mode"]
 	switch {
@@ -55,7 +55,9 @@ func parseMode(call relations.Call) (m mode, err error) {
 		return m, fmt.Errorf("newline=%q is not supported", m.newline)
 	}
 	c, err := codec.New(text["encoding"], text["errors"])
-	if err == nil {
+	if err == nil && m.appending && (c.Encoding() == codec.UTF8Sig || c.Encoding() == codec.UTF16) {
+		return m, fmt.Errorf("appending is not supported in an encoding with a byte order mark")
+	} else if err == nil {
 		m.codec = *c
 	}
 	return m, err

@@ -62,7 +62,7 @@ func (Relation) Name() string { return "text" }
 
 // Recognise implements relations.Relation. The VM checks an argument that is not a constant.
 func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
-	if call.Name == readJSON {
+	if isFrameReader(call.Name) {
 		return json.RawMessage(noOptions), true, nil
 	}
 	if !slices.Contains([]string{builtinOpen, gzipOpen, pathOpen, readText, readBytes}, call.Name) {
@@ -93,7 +93,7 @@ func (Relation) Bound(scan ir.Scan, _ ir.Config) relations.Footprint {
 		return relations.Footprint{Heap: mem.Unbounded}
 	}
 	footprint := relations.Footprint{Heap: buffers(f.Size, inflates(scan.Call, scan.Path)), Objects: min(mem.Bytes(f.Size), rowObjects)}
-	if scan.Call != gzipOpen && scan.Call != readJSON {
+	if scan.Call != gzipOpen && !isFrameReader(scan.Call) {
 		footprint.Windows = records.Windows(f.Size)
 	}
 	return footprint

@@ -23,6 +23,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 			{Name: "pandas", Members: []vm.Member{{
 				Name: "read_json", Params: "path_or_buf, *, orient=, convert_dates=, encoding=, lines=", Returns: pandas.DataFrameType, Effect: vm.Reads, Call: readFrame,
 			}}},
+			polarsModule(),
 			{Name: "gzip", Members: open("filename, mode=, *, encoding=, errors=, newline=")},
 		},
 		Classes: []vm.Class{

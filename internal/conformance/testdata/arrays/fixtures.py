@@ -85,6 +85,8 @@ def anndata_stores(root):
     dense = anndata.AnnData(noise(6, 4), pd.DataFrame({"kind": pd.Categorical(list("ababca"))}, index=list("uvwxyz")))
     dense.write_h5ad(root / "dense.h5ad")
     dense.write_zarr(root / "dense.zarr")
+    dense.raw = dense
+    dense[:, :2].copy().write_h5ad(root / "raw.h5ad")
     (root / "cut.h5ad").write_bytes((root / "dense.h5ad").read_bytes()[:900])
 
 

@@ -4,6 +4,7 @@ import datetime as dt
 import zipfile
 
 import openpyxl
+import openpyxl.chart
 from openpyxl.comments import Comment
 
 book = openpyxl.Workbook()
@@ -95,3 +96,10 @@ def write(name, properties):
 
 write("odd.xlsx", "")
 write("mac.xlsx", '<workbookPr date1904="true"/><bookViews><workbookView activeTab="1"/></bookViews>')
+
+charted = openpyxl.Workbook()
+charted.active.append([1, 2])
+chart = openpyxl.chart.BarChart()
+chart.add_data(openpyxl.chart.Reference(charted.active, 1, 1, 2, 1))
+charted.create_chartsheet("Plot").add_chart(chart)
+charted.save("chart.xlsx")
