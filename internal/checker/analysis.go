@@ -49,6 +49,8 @@ type analysis struct {
 	makesDirectories bool
 	// declared holds the arguments of each add_argument.
 	declared []*arguments
+	// handedTo has, for the key of a read, the functions that its text is passed to.
+	handedTo map[[2]string][]string
 	// trees are the directories that are read whole, each with a final slash.
 	trees []string
 	// doubts are attributes that are wrong unless the program or an input's header defines them.
@@ -65,6 +67,7 @@ func newAnalysis(ctx context.Context, c *Checker, module *syntax.Module, program
 	return &analysis{
 		Checker: c, ctx: ctx, module: module, program: program, files: files, frame: &frame{},
 		env:       vm.Env{Program: program, Library: c.library, Inputs: files},
+		handedTo:  map[[2]string][]string{},
 		variables: map[*syntax.Symbol]value{}, fields: map[string]value{}, defined: map[string]bool{}, shared: map[string]bool{},
 		functions: map[syntax.Node]*function{}, outputs: map[string]syntax.Pos{}, delivered: map[string]syntax.Pos{},
 	}

@@ -165,6 +165,7 @@ func (a *analysis) callGuess(g *guess, args *arguments) value {
 		}
 	}
 	_, own := a.fields[g.name]
+	result := anything.readFrom(g.self.from)
 	fitting := slices.DeleteFunc(slices.Clone(g.candidates), func(m *vm.Builtin) bool {
 		_, err := args.bind(m)
 		return m.Call != nil && err != nil && !args.spread
@@ -173,10 +174,11 @@ func (a *analysis) callGuess(g *guess, args *arguments) value {
 	case len(fitting) == 0 && !own:
 		a.invoke(g.candidates[0], &g.self, args, true)
 	case len(fitting) > 0 && !own && !slices.ContainsFunc(fitting, func(m *vm.Builtin) bool { return m.Effect != fitting[0].Effect }):
-		a.touch(fitting[0], &g.self, args)
+		touched, _ := a.touch(fitting[0], &g.self, args)
+		result = result.readFrom(touched.from)
 	}
 	a.callBack(args)
-	return anything
+	return result
 }
 
 // callBack walks the functions that are handed to a library.
@@ -211,11 +213,12 @@ func (a *analysis) invoke(m *vm.Builtin, self *value, args *arguments, sure bool
 	if result, ok := a.evaluate(m, self, args); ok {
 		return result
 	}
+	from := a.hand(m, self, args)
 	if result, ok := a.passThrough(m, self, args); ok {
 		return result
 	}
 	a.callBack(args)
-	return ofKind(m.Returns)
+	return ofKind(m.Returns).readFrom(from)
 }
 
 func (a *analysis) noneTakes(m *vm.Builtin, args *arguments) bool {

@@ -206,7 +206,11 @@ func (a *analysis) binary(op syntax.Operator, x, y value) value {
 }
 
 func (a *analysis) subscript(n *syntax.Subscript) value {
-	container, key := a.eval(n.Value), a.eval(n.Slice)
+	container := a.eval(n.Value)
+	return a.item(n, container, a.eval(n.Slice)).readFrom(container.from)
+}
+
+func (a *analysis) item(n *syntax.Subscript, container, key value) value {
 	if v := a.compute(anything, []value{container, key}, func(t *vm.Thread, args []vm.Value) vm.Value { return vm.GetItem(t, args[0], args[1]) }); !v.unknown {
 		return v
 	}

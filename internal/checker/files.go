@@ -86,6 +86,9 @@ func (a *analysis) touch(m *vm.Builtin, self *value, args *arguments) (value, bo
 			file.reads, a.reads = append(file.reads, r), append(a.reads, r)
 		}
 	}
+	if len(file.reads) > 0 && (m.Effect == vm.Opens || m.Returns == vm.StrType || m.Returns == vm.BytesType) {
+		result.from = &origins{file.reads}
+	}
 	return result, true
 }
 
@@ -164,6 +167,7 @@ func (a *analysis) plan() {
 			continue
 		}
 		a.requireDelivered(r)
+		r.call.HandedTo = a.handedTo[r.key()]
 		relation, claim, err := a.selectRelation(r.call)
 		if a.failed(r.pos, err) {
 			continue

@@ -167,7 +167,7 @@ func (a *analysis) attribute(v value, name string, pos syntax.Pos) value {
 
 // only is the part of v that has one kind.
 func (v value) only(kind *vm.Type) *value {
-	part := value{loose: v.loose, unknown: v.unknown, element: v.element}
+	part := value{loose: v.loose, unknown: v.unknown, element: v.element, from: v.from}
 	if slices.Contains(v.kinds, kind) {
 		part.kinds = []*vm.Type{kind}
 	}

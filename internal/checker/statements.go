@@ -137,7 +137,7 @@ func (a *analysis) loop(body []syntax.Stmt, walk func()) {
 			a.steps++
 			if name, ok := node.(*syntax.Name); ok && name.Ctx != syntax.Load {
 				if v := a.variables[name.Sym.Owner()]; !v.isNothing() {
-					a.set(name.Sym, value{unknown: true, constants: v.constants, element: v.element})
+					a.set(name.Sym, value{unknown: true, constants: v.constants, element: v.element, from: v.from})
 				}
 			}
 			return true

@@ -19,6 +19,8 @@ type value struct {
 	element *value
 	// items are the parts of a tuple that is not constant.
 	items []value
+	// from, if set, has the reads whose file, text or lines it may be.
+	from *origins
 }
 
 var anything = value{unknown: true}
@@ -92,6 +94,7 @@ func join(values ...value) value {
 	seen, shaped := map[any]bool{}, 0
 	for _, v := range values {
 		all.unknown, all.loose = all.unknown || v.unknown, all.loose || v.loose
+		all = all.readFrom(v.from)
 		for _, kind := range v.kinds {
 			all.kinds = addKind(all.kinds, kind)
 		}
@@ -248,9 +251,9 @@ func (a *analysis) compute(otherwise value, operands []value, f func(t *vm.Threa
 func (a *analysis) elements(v value) value {
 	all := a.contents(v)
 	if all.isNothing() && v.loose && len(v.constants) > 0 {
-		return anything
+		all = anything
 	}
-	return all
+	return all.readFrom(v.from)
 }
 
 // contents is what v is known to hold.

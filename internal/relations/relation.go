@@ -45,6 +45,8 @@ type Call struct {
 	Args map[string]vm.Value
 	// Opened is the call that made the file object being read, or nil if a path was passed.
 	Opened *Call
+	// HandedTo names the functions that the file, its text or its lines are passed to, such as "json.loads".
+	HandedTo []string
 }
 
 // Claim is a call that a relation has recognised.

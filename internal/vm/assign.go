@@ -11,6 +11,9 @@ func (c *compiler) assign(nodes []syntax.Expr, source syntax.Expr) statement {
 		if swap := c.parallel(nodes[0], source); swap != nil {
 			return swap
 		}
+		if c.useOf(nodes[0]) == Subscripted && parsedLine(source) != nil {
+			return c.assignOnLoan(nodes[0].(*syntax.Name), source)
+		}
 	}
 	value, targets := c.expr(source), c.targets(nodes)
 	if symbol := symbolOf(nodes[0]); len(targets) == 1 && symbol != nil && symbol.Storage == syntax.InLocal {
@@ -30,6 +33,16 @@ func (c *compiler) assign(nodes []syntax.Expr, source syntax.Expr) statement {
 		for _, target := range targets {
 			target(f, v)
 		}
+		return flowNext
+	}
+}
+
+func (c *compiler) assignOnLoan(target *syntax.Name, source syntax.Expr) statement {
+	t, value := c.t, c.borrowing(source)
+	c.store(target) // notes that a global is changed
+	return func(f *frame) flow {
+		slot := t.slot(f, target.Sym)
+		*slot = value(f, Loan{Subscripted, slot})
 		return flowNext
 	}
 }
@@ -137,62 +150,6 @@ func (t *Thread) unpack(v Value, n, star int) []Value {
 		t.Raise(ValueError, "not enough values to unpack (expected %d, got %d)", n, len(items))
 	}
 	return items
-}
-
-func (c *compiler) augmented(n *syntax.AugAssign) statement {
-	t, pos, op, operand := c.t, n.Pos, OpOf(n.Op), c.operand(n.Value)
-	c.code.mutates = true
-	update := func(f *frame, x Value) Value {
-		y := operand.peek(f)
-		if y == nil {
-			y = operand.general(f)
-		}
-		t.pos = pos
-		if result := arithmetic(t, op, x, y); result != nil {
-			return result
-		}
-		return InPlace(t, op, x, y)
-	}
-	switch target := n.Target.(type) {
-	case *syntax.Name:
-		load, store := c.operand(target), c.store(target)
-		return func(f *frame) flow {
-			x := load.peek(f)
-			if x == nil {
-				x = load.general(f)
-			}
-			store(f, update(f, x))
-			return flowNext
-		}
-	case *syntax.Attribute:
-		object := c.expr(target.Value)
-		return func(f *frame) flow {
-			x := object(f)
-			t.pos = pos
-			SetAttr(t, x, target.Attr, update(f, Attr(t, x, target.Attr)))
-			return flowNext
-		}
-	}
-	target := n.Target.(*syntax.Subscript)
-	object, index := c.expr(target.Value), c.expr(target.Slice)
-	return func(f *frame) flow {
-		x, key := object(f), index(f)
-		t.pos = pos
-		if d := entriesOf(x); d != nil {
-			// Counting in a dict is common enough to look the key up only once.
-			if e, changes := d.find(t, Hash(t, key), key), d.changes; e != nil {
-				if v := update(f, e.value); d.changes == changes {
-					d.Changing(d)
-					e.value = v
-				} else {
-					d.Set(t, key, v)
-				}
-				return flowNext
-			}
-		}
-		SetItem(t, x, key, update(f, GetItem(t, x, key)))
-		return flowNext
-	}
 }
 
 func (c *compiler) annotated(n *syntax.AnnAssign) statement {

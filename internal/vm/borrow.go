@@ -19,12 +19,16 @@ type loan struct {
 }
 
 // borrower is an iterator over a list, whose element is valid until it takes the next.
-type borrower struct{ listIterator }
+type borrower struct {
+	*listIterator
+	// keeps says that the program may end the loan, which it cannot do with a sketch.
+	keeps bool
+}
 
 func (b *borrower) Next(t *Thread) Value {
 	if l := b.list; l != nil && l.far != nil && l.far.spool != nil {
 		far, i := l.far, l.far.from+b.next
-		if s, o := far.spool, far.spool.recent; o != nil && (o.lender != nil || o.sketches != nil) && s.pinned == nil && i >= len(s.head) && (far.open || i < far.to) {
+		if s, o := far.spool, far.spool.recent; o != nil && (o.lender != nil || o.sketches != nil && !b.keeps) && s.pinned == nil && i >= len(s.head) && (far.open || i < far.to) {
 			if i -= o.start; uint(i) < uint(len(o.values)) && o.values[i] == nil {
 				b.next++
 				return o.lend(b, i)
@@ -38,7 +42,7 @@ func (o *openPage) lend(b *borrower, i int) Value {
 	if o.sketches != nil {
 		return o.sketches.Sketch(i)
 	}
-	if lent := &o.loan; lent.borrower == b && o.lender.Move(lent.dict.record, i) {
+	if lent := &o.loan; lent.borrower == b && lent.dict.lent && o.lender.Move(lent.dict.record, i) {
 		lent.index, lent.dict.element = i, int32(i+1)
 		return lent.dict
 	}
@@ -47,7 +51,7 @@ func (o *openPage) lend(b *borrower, i int) Value {
 	}
 	v := o.unpack(i)
 	if d, ok := v.(*Dict); ok && d.record != nil {
-		o.loan = loan{b, d, i}
+		o.loan, d.lent = loan{b, d, i}, true
 	} else {
 		o.values[i] = v
 	}
@@ -57,6 +61,7 @@ func (o *openPage) lend(b *borrower, i int) Value {
 // recall makes the dict on loan an element like any other.
 func (o *openPage) recall() {
 	if o.loan.dict != nil {
+		o.loan.dict.lent = false
 		o.values[o.loan.index], o.loan = o.loan.dict, loan{}
 	}
 }
@@ -66,8 +71,8 @@ func (t *Thread) iterFor(v Value, variable *syntax.Symbol) Iterator {
 	if l, ok := v.(*List); ok && l.far != nil && variable != nil {
 		if glancing := t.glancerFor(l, variable); glancing != nil {
 			return glancing
-		} else if !t.isUsedWhole(variable) {
-			return &borrower{listIterator{list: l}}
+		} else if whole := t.isUsedWhole(variable); !whole || t.uses.at(variable) == Subscripted {
+			return &borrower{&listIterator{list: l}, whole}
 		}
 	}
 	it := Iter(t, v)
@@ -107,24 +112,14 @@ func keyOf(s *syntax.Symbol) variableKey {
 
 func usedWhole(module *syntax.Module) map[variableKey]bool {
 	whole, harmless := map[variableKey]bool{}, map[syntax.Expr]bool{}
-	targets := func(clauses []*syntax.Comprehension) {
-		for _, clause := range clauses {
-			harmless[clause.Target] = true
-		}
-	}
 	// A dict that is changed, or asked for a part that could be, stops being its record, and so is not lent again.
 	visit := func(node syntax.Node) bool {
+		for _, clause := range clausesOf(node) {
+			harmless[clause.Target] = true
+		}
 		switch n := node.(type) {
 		case *syntax.For:
 			harmless[n.Target] = true
-		case *syntax.ListComp:
-			targets(n.Generators)
-		case *syntax.SetComp:
-			targets(n.Generators)
-		case *syntax.DictComp:
-			targets(n.Generators)
-		case *syntax.GeneratorExp:
-			targets(n.Generators)
 		case *syntax.Assign:
 			harmless[n.Targets[0]] = true
 		case *syntax.Subscript:

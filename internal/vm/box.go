@@ -2,7 +2,6 @@ package vm
 
 import (
 	"math"
-	"strings"
 	"unsafe"
 )
 
@@ -49,33 +48,93 @@ func (t *Thread) BoxInt(n int64) Value { return t.int(Int(n)) }
 // BoxFloat is BoxInt for a float.
 func (t *Thread) BoxFloat(f float64) Value { return t.float(f) }
 
-const maxWord = 16
+const (
+	maxWord = 16
+	// wordBits sets how many recent words are kept.
+	wordBits = 9
+	// headerSize is that of a Go string.
+	headerSize = int(unsafe.Sizeof(""))
+)
 
 // shortText is a string with its bytes, so that boxing it takes one allocation in place of two.
+// Its address is its own, and is hidden from the collector, which then need not look inside.
 type shortText struct {
-	text  string
-	bytes [maxWord]byte
+	address uintptr
+	length  int
+	bytes   [maxWord]byte
 }
 
-var strModel Value = Str("")
+var strModel, bytesModel Value = Str(""), Bytes("")
+
+// boxed returns a Value of model's Go type, which is a string or a slice, from where that is.
+func boxed(model Value, header unsafe.Pointer) Value {
+	(*[2]unsafe.Pointer)(unsafe.Pointer(&model))[1] = header
+	return model
+}
+
+// digest returns two words that, with its length, tell a text of 1 to 16 bytes from any other.
+func digest(text string) (first, last uint64) {
+	n, data := len(text), unsafe.Pointer(unsafe.StringData(text))
+	switch {
+	case n >= 8:
+		return *(*uint64)(data), *(*uint64)(unsafe.Add(data, n-8))
+	case n >= 4:
+		return uint64(*(*uint32)(data)), uint64(*(*uint32)(unsafe.Add(data, n-4)))
+	}
+	return uint64(text[0]) | uint64(text[n/2])<<8, uint64(text[n-1])
+}
+
+// recentWord is a short text that was met lately.
+type recentWord struct {
+	first, last uint64
+	length      int
+	word        *shortText
+}
 
 // Word returns a copy of text, which may be a view of a buffer, as a Str. Short texts
 // that were met lately are shared, since the fields of a file repeat.
 func (t *Thread) Word(text string) Value {
 	n := len(text)
-	if n > maxWord || n == 0 {
-		t.Reserve(sizeOf(n))
-		return Str(strings.Clone(text))
+	if uint(n-1) >= maxWord {
+		return t.Fill(StrType, n, func(room []byte) []byte { return append(room, text...) })
 	}
-	hash := uint(n) + uint(text[0])*7 + uint(text[n/2])*61 + uint(text[n-1])*521 + uint(text[max(n-2, 0)])*1543
-	slot := &t.words[hash%uint(len(t.words))]
-	word := *slot
-	if word == nil || word.text != text {
-		word = new(shortText)
-		word.text = unsafe.String(&word.bytes[0], copy(word.bytes[:], text))
-		*slot = word
+	if t.words == nil { // the checker makes many threads that need none
+		t.words = new([1 << wordBits]recentWord)
 	}
-	v := strModel
-	(*[2]unsafe.Pointer)(unsafe.Pointer(&v))[1] = unsafe.Pointer(word)
-	return v
+	first, last := digest(text)
+	slot := &t.words[(first*0x9E3779B97F4A7C15+last)*0xD6E8FEB86659FD93>>(64-wordBits)]
+	if slot.first != first || slot.last != last || slot.length != n {
+		word := new(shortText)
+		slot.first, slot.last, slot.length, slot.word = first, last, n, word
+		word.address, word.length = uintptr(unsafe.Pointer(&word.bytes)), copy(word.bytes[:], text)
+	}
+	return boxed(strModel, unsafe.Pointer(slot.word))
+}
+
+// Fill returns the str or bytes that fill appends to room for size bytes. Like a shortText, it takes one allocation.
+func (t *Thread) Fill(class *Type, size int, fill func(room []byte) []byte) Value {
+	model := choose(class == StrType, strModel, bytesModel)
+	if size == 0 {
+		return model
+	}
+	t.Reserve(sizeOf(size))
+	memory := make([]byte, headerSize+size)
+	header, text := (*[2]uintptr)(unsafe.Pointer(&memory[0])), fill(memory[headerSize:headerSize:len(memory)])
+	if cap(text) != size {
+		panic("vm: a text outgrew its room")
+	}
+	header[0], header[1] = uintptr(unsafe.Pointer(&memory[headerSize])), uintptr(len(text))
+	return boxed(model, unsafe.Pointer(header))
+}
+
+var tupleModel Value = Tuple(nil)
+
+// NewPair is the tuple (first, second), in one allocation.
+func NewPair(first, second Value) Value {
+	pair := &struct {
+		tuple Tuple
+		items [2]Value
+	}{items: [2]Value{first, second}}
+	pair.tuple = pair.items[:]
+	return boxed(tupleModel, unsafe.Pointer(pair))
 }

@@ -235,7 +235,7 @@ func (s *callSite) fit(member *Builtin) bool {
 
 // dropsArguments reports whether a member is known neither to keep nor to change Args.At.
 func (b *Builtin) dropsArguments() bool {
-	return b.Class == StrType || b.Class == IntType || b.Class == FloatType || b.Module == "math" || b.Module == "json" && b.Name == "loads" ||
+	return b.Class == StrType || b.Class == BytesType || b.Class == IntType || b.Class == FloatType || b.Module == "math" || b.Module == "json" && b.Name == "loads" ||
 		b.Module == "builtins" && hasWord("len abs round isinstance", b.Name)
 }
 

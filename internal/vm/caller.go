@@ -37,7 +37,7 @@ func (t *Thread) Variable(name string) Value {
 	named := func(symbol *syntax.Symbol) bool { return symbol.Name == name }
 	own := slices.Concat(scope.Locals, scope.Frees)
 	if i := slices.IndexFunc(own, named); i >= 0 {
-		return *t.slot(t.caller.frame, own[i])
+		return t.keep(t.slot(t.caller.frame, own[i]))
 	}
 	for scope.Parent != nil {
 		// Whether an enclosing function's variable shows depends on how CPython lays out frames.
@@ -46,7 +46,7 @@ func (t *Thread) Variable(name string) Value {
 		}
 	}
 	if i := slices.IndexFunc(scope.Locals, named); i >= 0 {
-		return t.globals[scope.Locals[i].Index]
+		return t.keep(&t.globals[scope.Locals[i].Index])
 	}
 	return nil
 }

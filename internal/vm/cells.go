@@ -93,7 +93,7 @@ func (t *Thread) skips(node syntax.Stmt) bool {
 	if !before[node].Skip {
 		return false
 	}
-	if !slices.ContainsFunc(before[node].Guards, func(name *syntax.Symbol) bool { return !isInert(t.globals[name.Index], &budget, 0) }) {
+	if !slices.ContainsFunc(before[node].Guards, func(name *syntax.Symbol) bool { return !isInert(t.keep(&t.globals[name.Index]), &budget, 0) }) {
 		return true
 	}
 	forced, _ := t.Learned(forcedKey{}).([]syntax.Pos)

@@ -161,8 +161,8 @@ func (c *compiler) dictComp(n *syntax.DictComp) expression {
 }
 
 func (c *compiler) generatorExp(n *syntax.GeneratorExp) expression {
-	var element expression
-	t, clauses := c.t, c.comprehension(n.Scope, "<genexpr>", n.Generators, func() { element = c.expr(n.Elt) })
+	var element borrowing
+	t, clauses := c.t, c.comprehension(n.Scope, "<genexpr>", n.Generators, func() { element, c.code.key = c.borrowing(n.Elt), c.glimpsers(n.Elt) })
 	clauses.code.lazy = true
 	return func(f *frame) Value {
 		return &generator{loop: clauses.begin(t, f, false), element: element, bornAt: t.unorderedDepth}

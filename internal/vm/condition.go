@@ -86,15 +86,15 @@ func (c *compiler) cond(node syntax.Expr) condition {
 			}
 		}
 		if len(n.Ops) == 1 && n.Ops[0] < syntax.Is {
-			return c.ordered(n)
+			return c.glimpsedOrder(n, c.ordered(n))
 		}
 	}
 	value := c.expr(node)
-	return func(f *frame) bool {
+	return c.blankTest(node, c.glimpsedTruth(node, func(f *frame) bool {
 		v := value(f)
 		t.pos = pos
 		return Truth(t, v)
-	}
+	}))
 }
 
 // conds is "or" if decisive is true, and "and" otherwise.

@@ -19,6 +19,8 @@ type Dict struct {
 	first int
 	// changes counts insertions and deletions, for iterators to notice.
 	changes uint32
+	// lent says that one variable refers to it, and nothing else.
+	lent bool
 	// record, if set, stands for entries that have not been decoded.
 	record Record
 	Stamp
@@ -72,6 +74,42 @@ func (d *Dict) find(t *Thread, hash uint64, key Value) *entry {
 	mask := uint64(len(d.slots) - 1)
 	for i := hash & mask; d.slots[i] != 0; i = (i + 1) & mask {
 		if e := &d.entries[d.slots[i]-1]; e.hash == hash && e.holds(t, hash, key) {
+			return e
+		}
+	}
+	return nil
+}
+
+// glimpsed returns the entry whose key is the very str that is glimpsed. It returns nil if it cannot tell, as when d or glimpse is nil.
+func (d *Dict) glimpsed(f *frame, glimpse glimpser) *entry {
+	if d == nil || glimpse == nil || d.record != nil {
+		return nil
+	}
+	g := glimpse(f)
+	if g.kind != seenText {
+		return nil
+	}
+	e := d.firstWith(hashText(g.text))
+	if e == nil {
+		return nil
+	}
+	key, ok := e.key.(Str)
+	return choose(ok && string(key) == g.text, e, nil)
+}
+
+// firstWith returns the first entry that a search for a hash would look at, or nil.
+func (d *Dict) firstWith(hash uint64) *entry {
+	if d.slots == nil {
+		for i := range d.entries {
+			if d.entries[i].hash == hash {
+				return &d.entries[i]
+			}
+		}
+		return nil
+	}
+	mask := uint64(len(d.slots) - 1)
+	for i := hash & mask; d.slots[i] != 0; i = (i + 1) & mask {
+		if e := &d.entries[d.slots[i]-1]; e.hash == hash {
 			return e
 		}
 	}

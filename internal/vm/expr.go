@@ -85,7 +85,10 @@ func (c *compiler) expr(node syntax.Expr) expression {
 	case *syntax.Name:
 		return c.load(n)
 	case *syntax.Call:
-		return c.call(n)
+		if parsedLine(n) != nil {
+			return c.parsing(n)
+		}
+		return c.converting(n, c.call(n))
 	case *syntax.Attribute:
 		return c.attribute(n)
 	case *syntax.Subscript:
@@ -132,6 +135,10 @@ func (c *compiler) display(node syntax.Expr) expression {
 	t, pos := c.t, node.Position()
 	switch n := node.(type) {
 	case *syntax.Tuple:
+		if len(n.Elts) == 2 && !slices.ContainsFunc(n.Elts, isStarred) {
+			first, second := c.expr(n.Elts[0]), c.expr(n.Elts[1])
+			return func(f *frame) Value { return NewPair(first(f), second(f)) }
+		}
 		items := c.items(n.Elts, Iter)
 		return func(f *frame) Value { return Tuple(items(f)) }
 	case *syntax.List:

@@ -16,7 +16,7 @@ const coroutineStack = 8 * mem.KiB
 // generator is a generator expression, which is a loop, or a call of a generator function, which is a coroutine.
 type generator struct {
 	loop      *loop
-	element   expression
+	element   borrowing
 	coroutine *coroutine
 	// running stays set after an exception.
 	running bool
@@ -26,12 +26,20 @@ type generator struct {
 
 func (*generator) Type() *Type { return GeneratorType }
 
-func (g *generator) Next(t *Thread) Value {
+func (g *generator) Next(t *Thread) Value { return g.Lend(t, Loan{}) }
+
+// Lend implements Lending.
+func (g *generator) Lend(t *Thread, loan Loan) Value {
 	if g.coroutine != nil {
-		v := g.coroutine.resume(t, g)
+		v := g.coroutine.resume(t, g, loan)
 		runtime.KeepAlive(g)
 		return v
 	}
+	return g.step(t, loan, nil)
+}
+
+// step returns the next element of a generator expression. It makes none where skip, if set, says so.
+func (g *generator) step(t *Thread, loan Loan, skip func(*frame) bool) Value {
 	if g.loop == nil {
 		return nil
 	}
@@ -41,8 +49,13 @@ func (g *generator) Next(t *Thread) Value {
 	var v Value
 	g.running = true
 	t.push(g.loop.code)
-	if outer := t.unorderedDepth; g.loop.next(t) {
-		v = g.element(g.loop.frame)
+	outer := t.unorderedDepth
+	more := g.loop.next(t)
+	for more && skip != nil && skip(g.loop.frame) {
+		more = g.loop.next(t)
+	}
+	if more {
+		v = g.element(g.loop.frame, loan)
 		t.unorderedDepth = outer
 	} else {
 		t.unorderedDepth = outer
@@ -65,6 +78,8 @@ type coroutine struct {
 
 	running, done bool
 	result        Value
+	// loan is what the consumer asks of the next yield.
+	loan Loan
 	// thrown is the panic that ended it.
 	thrown any
 	// What it had added to the thread's state when it last yielded.
@@ -96,7 +111,7 @@ func (co *coroutine) start(t *Thread, owner *generator) {
 	t.Reserve(coroutineStack)
 }
 
-func (co *coroutine) resume(t *Thread, owner *generator) Value {
+func (co *coroutine) resume(t *Thread, owner *generator, loan Loan) Value {
 	switch {
 	case co.done:
 		return nil
@@ -115,8 +130,9 @@ func (co *coroutine) resume(t *Thread, owner *generator) Value {
 	if co.handling != nil {
 		t.handling = co.handling
 	}
-	co.running = true
+	co.running, co.loan = true, loan
 	v, more := co.next()
+	co.loan = Loan{}
 	co.running, co.trying, co.handling, co.pos = false, t.trying-trying, choose(t.handling != handling, t.handling, nil), t.pos
 	if !more {
 		co.done, co.frame = true, nil
@@ -150,9 +166,9 @@ func (co *coroutine) suspend(v Value) {
 }
 
 func (c *compiler) yield(n *syntax.Yield) expression {
-	t, value := c.t, c.expr(n.Value)
+	t, value := c.t, c.borrowing(n.Value)
 	return func(f *frame) Value {
-		v := value(f)
+		v := value(f, f.coroutine.loan)
 		t.pos = n.Pos
 		f.coroutine.suspend(v)
 		return None

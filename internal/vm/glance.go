@@ -91,7 +91,7 @@ func (t *Thread) glancerFor(l *List, variable *syntax.Symbol) Iterator {
 	if len(glances) == 0 {
 		return nil
 	}
-	return &glancer{borrower: borrower{listIterator{list: l}}, plain: t.isUsedWhole(variable), glances: glances, id: -1}
+	return &glancer{borrower: borrower{listIterator: &listIterator{list: l}}, plain: t.isUsedWhole(variable), glances: glances, id: -1}
 }
 
 // findGlances lists the attributes of the variables that are used in no other way. Taking
@@ -107,7 +107,7 @@ func findGlances(module *syntax.Module) map[variableKey][]glance {
 	visit := func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.Call:
-			if name, ok := n.Func.(*syntax.Name); ok && name.ID == "len" && name.Sym.Storage == syntax.InGlobal && !module.Scope.Locals[name.Sym.Index].Bound && len(n.Args) == 1 {
+			if callsBuiltin(module, n, "len") && len(n.Args) == 1 {
 				passing[n.Args[0]] = true
 				note(n.Args[0], glance{})
 			} else if method, ok := n.Func.(*syntax.Attribute); ok && len(n.Keywords) == 0 && !slices.ContainsFunc(n.Args, mayRunCode) {

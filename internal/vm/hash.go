@@ -4,18 +4,39 @@ import (
 	"hash/maphash"
 	"math"
 	"math/big"
+	"math/bits"
+	"math/rand/v2"
 )
 
-var hashSeed = maphash.MakeSeed()
+var (
+	hashSeed = maphash.MakeSeed()
+	// hashKeys keep an input from choosing keys that collide.
+	hashKeys = [3]uint64{rand.Uint64(), rand.Uint64(), rand.Uint64()}
+)
+
+// hashWords mixes two words and a length by two wide multiplications.
+func hashWords(first, last uint64, length int) uint64 {
+	high, low := bits.Mul64(first^hashKeys[0], last^hashKeys[1])
+	high, low = bits.Mul64(high^hashKeys[2]^uint64(length), low^hashKeys[1])
+	return high ^ low
+}
+
+func hashText(text string) uint64 {
+	if uint(len(text)-1) >= maxWord {
+		return maphash.String(hashSeed, text)
+	}
+	first, last := digest(text)
+	return hashWords(first, last, len(text))
+}
 
 // Hash is equal for equal keys, and raises for an unhashable value. It is not
 // CPython's hash, and must not reach the output.
 func Hash(t *Thread, v Value) uint64 {
 	switch v := v.(type) {
 	case Str:
-		return maphash.String(hashSeed, string(v))
+		return hashText(string(v))
 	case Int:
-		return maphash.Comparable(hashSeed, int64(v))
+		return hashWords(uint64(v), 0, 0)
 	case Bool:
 		return Hash(t, v.int())
 	case Float:
@@ -29,7 +50,7 @@ func Hash(t *Thread, v Value) uint64 {
 	case *BigInt:
 		return maphash.Bytes(hashSeed, (*big.Int)(v).Bytes())
 	case Bytes:
-		return maphash.String(hashSeed, string(v))
+		return hashText(string(v))
 	case Tuple:
 		t.Descend()
 		hash := uint64(len(v))

@@ -108,22 +108,12 @@ func (p *filling) view(t *Thread, f *frame, lines Value) *List {
 	if !ok {
 		return nil
 	}
-	node, member := p.parser, ""
-	if attribute, ok := node.(*syntax.Attribute); ok {
-		node, member = attribute.Value, attribute.Attr
-	}
-	name, ok := node.(*syntax.Name)
-	if !ok || p.assigns(name) {
+	name, member := calleeOf(p.parser)
+	if name == nil || p.assigns(name) {
 		return nil
 	}
-	parser := *t.slot(f, name.Sym)
-	if module, ok := parser.(*Namespace); ok && module.Member(member) != nil {
-		parser = module.Member(member)
-	} else if member != "" {
-		return nil
-	}
-	if builtin, ok := parser.(*Builtin); ok {
-		return source.ParseLines(t, builtin, p.skipBlanks)
+	if parser := builtinAt(*t.slot(f, name.Sym), member); parser != nil {
+		return source.ParseLines(t, parser, p.skipBlanks)
 	}
 	return nil
 }

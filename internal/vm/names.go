@@ -59,6 +59,13 @@ func (t *Thread) unbound(n *syntax.Name) Value {
 }
 
 func (c *compiler) load(n *syntax.Name) expression {
+	if c.endsLoan(n) {
+		return c.keeping(n, c.loadAsIs(n))
+	}
+	return c.loadAsIs(n)
+}
+
+func (c *compiler) loadAsIs(n *syntax.Name) expression {
 	t, symbol, i := c.t, n.Sym, n.Sym.Index
 	switch symbol.Storage {
 	case syntax.InGlobal:

@@ -16,7 +16,9 @@ type operand struct {
 func (c *compiler) operand(node syntax.Expr) *operand {
 	constant := c.folded(node)
 	o := &operand{local: -1, slot: &constant, general: c.expr(node)}
-	if name, ok := node.(*syntax.Name); ok && name.Sym.Storage == syntax.InLocal {
+	if name, ok := node.(*syntax.Name); c.endsLoan(node) {
+		return o
+	} else if ok && name.Sym.Storage == syntax.InLocal {
 		o.local = name.Sym.Index
 	} else if ok && name.Sym.Storage == syntax.InGlobal {
 		o.slot = &c.t.globals[name.Sym.Index]
@@ -82,10 +84,16 @@ func (c *compiler) subscript(n *syntax.Subscript) expression {
 			return GetItem(t, v, boxed)
 		})
 	}
+	glimpse := c.glimpser(n.Slice)
 	return func(f *frame) Value {
 		v := object.peek(f)
 		if v == nil {
 			v = object.general(f)
+		}
+		if glimpse != nil {
+			if e := entriesOf(v).glimpsed(f, glimpse); e != nil {
+				return e.value
+			}
 		}
 		key := index.peek(f)
 		if key == nil {
@@ -94,6 +102,10 @@ func (c *compiler) subscript(n *syntax.Subscript) expression {
 		if i, ok := key.(Int); ok {
 			if items, whole := inMemory(v); whole && uint64(i) < uint64(len(items)) {
 				return items[i]
+			} else if cells, ok := v.(*TextRow); ok {
+				if cell, ok := cells.at(i); ok {
+					return t.Word(cell)
+				}
 			}
 		}
 		t.pos = pos

@@ -64,7 +64,7 @@ func (t *Thread) runProgram() {
 		t.stop(job.Rejected, job.Diagnostic{Code: code, Cause: bad.Msg})
 	}
 	t.Check(err)
-	t.module = module
+	t.module, t.uses = module, findUses(module)
 	t.globals = make([]Value, len(module.Scope.Locals))
 	for _, symbol := range module.Scope.Locals {
 		if symbol.Name == "__name__" {
@@ -183,6 +183,8 @@ type code struct {
 	// parts are the elements of the tuple that a lambda returns.
 	parts  []expression
 	params *parameters
+	// key is what a lambda returns or a generator expression yields, if that can be glimpsed.
+	key glimpsedKey
 }
 
 // capture collects the cells that a nested scope takes from the frame around it.

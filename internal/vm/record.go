@@ -9,6 +9,8 @@ type Record interface {
 	// Field returns the value of a key, or nil if it is absent. It reports false if
 	// it cannot tell, or if the value could be changed: the dict is then filled.
 	Field(key *FieldKey) (v Value, known bool)
+	// Glimpse returns the zero Glimpse unless a key is there, with a str or a number that is quick to read.
+	Glimpse(key *FieldKey) Glimpse
 	// Fill returns the whole dict. It must not raise.
 	Fill() *Dict
 }

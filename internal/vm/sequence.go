@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 )
 
 // Truth is bool(v).
@@ -418,13 +420,7 @@ func Contains(t *Thread, v, item Value) bool {
 }
 
 // countRunes passes over ASCII a word at a time, which the standard library does not.
-func countRunes(text string) (n int) {
-	for ; len(text)-n >= 8; n += 8 {
-		s := text[n : n+8]
-		word := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
-		if word&0x8080808080808080 != 0 {
-			break
-		}
-	}
+func countRunes(text string) int {
+	n := pystr.ASCIIPrefix(text)
 	return n + utf8.RuneCountInString(text[n:])
 }

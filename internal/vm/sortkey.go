@@ -31,18 +31,43 @@ type keyEncoder struct {
 	kinds []byte
 }
 
-func (e *keyEncoder) kind(kind byte) { e.data, e.kinds = append(e.data, kind), append(e.kinds, kind) }
+func (e *keyEncoder) kind(kind byte) {
+	e.data = append(e.data, kind)
+	e.kinds = append(e.kinds, kind)
+}
 
 // number writes f, and how far the integer that was rounded to it lies above.
 func (e *keyEncoder) number(f float64, excess int64) {
 	e.kind(keyNumber)
 	bits := math.Float64bits(f + 0) // -0 + 0 is 0
-	if bits>>63 != 0 {
-		bits = ^bits
-	} else {
-		bits |= 1 << 63
+	e.data = encoding.BigEndian.AppendUint64(e.data, bits^(uint64(int64(bits)>>63)|1<<63))
+	e.data = encoding.BigEndian.AppendUint16(e.data, uint16(excess+1<<15))
+}
+
+func (e *keyEncoder) text(text string) bool {
+	e.kind(keyText)
+	e.data = append(e.data, text...)
+	e.data = append(e.data, 0)
+	return strings.IndexByte(text, 0) < 0
+}
+
+// glimpsed encodes a key without making its parts, or reports false and leaves nothing.
+func (e *keyEncoder) glimpsed(f *frame, key *glimpsedKey) bool {
+	if key.isTuple {
+		e.kind(keyTuple)
 	}
-	e.data = encoding.BigEndian.AppendUint16(encoding.BigEndian.AppendUint64(e.data, bits), uint16(excess+1<<15))
+	for _, part := range key.parts {
+		if g := part(f); g.isNumber() {
+			e.number(g.number, 0)
+		} else if g.kind == unseen || !e.text(g.text) {
+			e.data, e.kinds = e.data[:0], e.kinds[:0]
+			return false
+		}
+	}
+	if key.isTuple {
+		e.kind(keyEnd)
+	}
+	return true
 }
 
 // encode reports false for a key that bytes cannot order, such as NaN.
@@ -59,9 +84,7 @@ func (e *keyEncoder) encode(v Value, depth int) bool {
 	case Bool:
 		e.number(float64(x.int()), 0)
 	case Str:
-		e.kind(keyText)
-		e.data = append(append(e.data, x...), 0)
-		return strings.IndexByte(string(x), 0) < 0
+		return e.text(string(x))
 	case none:
 		e.kind(keyNone)
 	case Tuple:
@@ -113,8 +136,21 @@ func comparableKeys(a, b []byte) bool {
 	return true
 }
 
-// encoding returns a function that encodes an element's key. A lambda's tuple is never made.
+// encoding returns a function that encodes an element's key, into an empty e. A lambda's tuple is never made.
 func (e *keyEncoder) encoding(t *Thread, key Value) func(Value) bool {
+	general := e.evaluating(t, key)
+	fn, ok := key.(*Function)
+	if !ok || fn.code.key.parts == nil || !fn.code.params.takesExactly(1) {
+		return general
+	}
+	f := t.newFrame(fn.code, fn.frees)
+	return func(v Value) bool {
+		f.vars[0] = v
+		return e.glimpsed(f, &fn.code.key) || general(v)
+	}
+}
+
+func (e *keyEncoder) evaluating(t *Thread, key Value) func(Value) bool {
 	if key == nil || key == None {
 		return func(v Value) bool { return e.encode(v, 0) }
 	}

@@ -15,6 +15,15 @@ func each[N any](nodes []N, compile func(N) statement) statement {
 	if len(steps) == 1 {
 		return steps[0]
 	}
+	if len(steps) == 2 {
+		first, second := steps[0], steps[1]
+		return func(f *frame) flow {
+			if ended := first(f); ended != flowNext {
+				return ended
+			}
+			return second(f)
+		}
+	}
 	return func(f *frame) flow {
 		for _, step := range steps {
 			if ended := step(f); ended != flowNext {
@@ -41,6 +50,9 @@ func (c *compiler) stmt(node syntax.Stmt) statement {
 			return flowNext
 		}
 	case *syntax.Assign:
+		if len(n.Targets) == 1 {
+			return c.stripping(n.Targets[0], n.Value, c.assign(n.Targets, n.Value))
+		}
 		return c.assign(n.Targets, n.Value)
 	case *syntax.AugAssign:
 		return c.augmented(n)
@@ -153,7 +165,24 @@ type PairIterator interface {
 
 // advance compiles one step of a loop, which reports whether there was an element to assign.
 func (c *compiler) advance(node syntax.Expr, pos syntax.Pos) func(*frame, Iterator) bool {
-	t, target := c.t, c.target(node)
+	t, target, use := c.t, c.target(node), c.useOf(node)
+	if variable := symbolOf(node); variable != nil && isPlainVariable(variable) {
+		return func(f *frame, it Iterator) bool {
+			t.pos = pos
+			t.Tick()
+			var v Value
+			slot := t.slot(f, variable)
+			if use == Whole {
+				v = it.Next(t)
+			} else {
+				v = Lend(t, it, Loan{use, slot})
+			}
+			if v != nil {
+				*slot = v
+			}
+			return v != nil
+		}
+	}
 	step := func(f *frame, it Iterator) bool {
 		t.pos = pos
 		t.Tick()
@@ -163,19 +192,27 @@ func (c *compiler) advance(node syntax.Expr, pos syntax.Pos) func(*frame, Iterat
 		}
 		return v != nil
 	}
-	pair, ok := node.(*syntax.Tuple)
-	if !ok || len(pair.Elts) != 2 || !isName(pair.Elts[0]) || !isName(pair.Elts[1]) {
-		return step
+	if pair, ok := node.(*syntax.Tuple); ok && len(pair.Elts) == 2 && isName(pair.Elts[0]) && isName(pair.Elts[1]) {
+		return c.advancePair(pair, pos, step)
 	}
-	left, right := c.target(pair.Elts[0]), c.target(pair.Elts[1])
+	return step
+}
+
+func (c *compiler) advancePair(pair *syntax.Tuple, pos syntax.Pos, general func(*frame, Iterator) bool) func(*frame, Iterator) bool {
+	t, left, right, use := c.t, c.target(pair.Elts[0]), c.target(pair.Elts[1]), c.useOf(pair.Elts[1])
 	return func(f *frame, it Iterator) bool {
 		pairs, ok := it.(PairIterator)
 		if !ok {
-			return step(f, it)
+			return general(f, it)
 		}
 		t.pos = pos
 		t.Tick()
-		first, second := pairs.NextPair(t)
+		var first, second Value
+		if lending, ok := it.(PairLending); ok && use != Whole {
+			first, second = lending.LendPair(t, Loan{use, t.slot(f, symbolOf(pair.Elts[1]))})
+		} else {
+			first, second = pairs.NextPair(t)
+		}
 		if first != nil {
 			left(f, first)
 			right(f, second)

@@ -73,6 +73,7 @@ type Thread struct {
 
 	module     *syntax.Module
 	notebook   notebook
+	uses       uses
 	slab       slab
 	globals    []Value
 	frames     []*frame
@@ -81,8 +82,11 @@ type Thread struct {
 	nextText   int
 	growing    strings.Builder
 	spare      []Value
-	words      [512]*shortText
+	words      *[1 << wordBits]recentWord
 	views      views
+	// These stood for values whose loans have ended.
+	spareLine *Line
+	spareRow  *TextRow
 
 	stdout   *bufio.Writer
 	stderr   stderrTail

@@ -48,7 +48,15 @@ type term struct {
 
 func (c *compiler) term(node syntax.Expr) term {
 	n, ok := node.(*syntax.BinOp)
-	if !ok {
+	if glimpse := c.glimpser(node); glimpse != nil {
+		general := c.expr(node)
+		return term{inner: func(f *frame) partial {
+			if g := glimpse(f); g.isNumber() {
+				return g.partial()
+			}
+			return unbox(general(f))
+		}}
+	} else if !ok {
 		return term{operand: c.operand(node)}
 	}
 	c.enter(n)

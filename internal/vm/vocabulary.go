@@ -55,6 +55,8 @@ type Member struct {
 	Quick func(t *Thread, self, arg Value) Value
 	// Pair, beside Call, serves a function's call with two positional arguments and no others.
 	Pair func(t *Thread, x, y Value) Value
+	// Parse, beside Call, returns the thread's Parser, which is tried first on one str.
+	Parse func(t *Thread) Parser
 }
 
 // Effect tells the checker what a member does besides returning a value.

@@ -3,6 +3,8 @@ package sequences
 import (
 	"bytes"
 	"fmt"
+
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 )
 
 // maxCaption is the most bytes in a title that the "+" line repeats.
@@ -10,7 +12,7 @@ const maxCaption = 16 << 10
 
 var (
 	printable = between('!', '~')
-	spacing   = SetOf(" \t")
+	spacing   = asciiset.Of(" \t")
 	// belowPhred64 are the scores that only Sanger's encoding has.
 	belowPhred64 = between('!', '?')
 )

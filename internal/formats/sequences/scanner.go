@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 )
 
 // Text gives bytes by position. It ends a scan by panicking if it cannot.
@@ -130,9 +132,9 @@ func (s *Scanner) endLine() bool {
 }
 
 var (
-	inLine    = ascii.Without(SetOf("\r\n"))
-	inLetters = ascii.Without(SetOf(">"))
-	inTidy    = inLetters.Without(SetOf(";\t\v\f\x1c\x1d\x1e\x1f"))
+	inLine    = ascii.Without(asciiset.Of("\r\n"))
+	inLetters = ascii.Without(asciiset.Of(">"))
+	inTidy    = inLetters.Without(asciiset.Of(";\t\v\f\x1c\x1d\x1e\x1f"))
 )
 
 func (s *Scanner) skipLine() {

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 )
 
 // windowed hands out a text a few bytes at a time.
@@ -29,7 +31,7 @@ func TestKernelsAgreeWithThePortableLoops(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		data := bytes.Repeat(textOf("ACGTN\r\n", 40).Draw(t, "run"), rapid.IntRange(0, 9).Draw(t, "times"))
 		data = append(data, rapid.SliceOfN(rapid.Byte(), 0, 40).Draw(t, "tail")...)
-		counted := SetOf(string(textOf("ACGTa \n\x00\x7f", 5).Draw(t, "set")))
+		counted := asciiset.Of(string(textOf("ACGTa \n\x00\x7f", 5).Draw(t, "set")))
 		n, count := run(data, &inLetters, &counted)
 		if wantN, want := runPortable(data, &inLetters, &counted); n != wantN || count != want {
 			t.Fatalf("run gave %d and %d, want %d and %d", n, count, wantN, want)

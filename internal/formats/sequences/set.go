@@ -2,16 +2,14 @@
 // It reports where their parts lie and copies none, so a record or a line may be of any length.
 package sequences
 
-// Set is a set of ASCII characters, indexed by the low half of a byte as a vector shuffle wants it.
-type Set [16]byte
+import (
+	"unsafe"
 
-// SetOf returns the set of the ASCII characters in text.
-func SetOf(text string) (s Set) {
-	for i := range len(text) {
-		s.Add(text[i])
-	}
-	return s
-}
+	"github.com/skilleffect/skilleffect/internal/asciiset"
+)
+
+// Set is a set of ASCII characters.
+type Set = asciiset.Set
 
 func between(first, last byte) (s Set) {
 	for c := first; c <= last; c++ {
@@ -20,23 +18,9 @@ func between(first, last byte) (s Set) {
 	return s
 }
 
-// Add inserts c, if it is ASCII.
-func (s *Set) Add(c byte) { s[c&15] |= 1 << (c >> 4) }
-
-// Has reports whether c is in s.
-func (s *Set) Has(c byte) bool { return s[c&15]>>(c>>4)&1 != 0 }
-
-// Without returns s less the characters of other.
-func (s Set) Without(other Set) Set {
-	for i := range s {
-		s[i] &^= other[i]
-	}
-	return s
-}
-
 var (
 	// Blanks lie among the letters of a sequence, and are not part of it.
-	Blanks  = SetOf(" \t\r\n")
+	Blanks  = asciiset.Of(" \t\r\n")
 	ascii   = between(0, 0x7f)
 	letters = ascii.Without(Blanks)
 )
@@ -49,11 +33,7 @@ func Count(data []byte, counted *Set) int {
 
 // AppendLetters appends data, which is ASCII, without its blanks.
 func AppendLetters(out, data []byte) []byte {
-	for len(data) > 0 {
-		n, _ := run(data, &letters, &letters)
-		out, data = append(out, data[:n]...), data[min(n+1, len(data)):]
-	}
-	return out
+	return Blanks.AppendOthers(out, unsafe.String(unsafe.SliceData(data), len(data)))
 }
 
 // runPortable returns the length of the longest prefix that is within a set, and how much of it is in another.

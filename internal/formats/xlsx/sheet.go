@@ -22,6 +22,7 @@ type Sheet struct {
 	blocks  []block
 	strings int // how many shared strings its cells need
 	finger  int // the block that was found last
+	inlined *Sheet
 }
 
 // Account is what reading a sheet came to.
@@ -57,18 +58,19 @@ func (b *Book) Load(tab int, formulas bool, until int) (sheet *Sheet, err error)
 		(&parser{scanner: s, book: b, sheet: sheet, writer: w, formulas: formulas, until: until}).parse()
 		sheet.Account.Bytes, sheet.Account.Claimed = s.bytes, int64(b.parts[sheet.part].UncompressedSize64)
 	})
-	w.flush()
-	sheet.blocks = w.blocks
-	if b.loadStrings(sheet.strings); sheet.strings > b.strings.near {
-		w.blocks, w.cells = nil, 0
-		sheet.inlineStrings(w)
-	}
-	sheet.Account.StoredCells = w.cells
-	for _, block := range sheet.blocks {
-		sheet.Account.StoredRows += int64(block.count)
-	}
+	sheet.stored(w)
+	b.loadStrings(sheet.strings)
 	b.sheets[key] = sheet
 	return sheet, nil
+}
+
+// stored makes the writer's blocks the sheet's.
+func (s *Sheet) stored(w *writer) {
+	w.flush()
+	s.blocks, s.Account.StoredCells, s.Account.StoredRows = w.blocks, w.cells, 0
+	for _, block := range s.blocks {
+		s.Account.StoredRows += int64(block.count)
+	}
 }
 
 // Reaches reports whether all is known of the rows up to one, and whether any follows.

@@ -99,10 +99,15 @@ func open(t testing.TB, data []byte, window mem.Bytes) (*Book, error) {
 }
 
 func describe(b *Book, c *Cell) string {
-	text, isText := b.TextOf(c)
 	switch {
-	case isText:
+	case c.Kind == Shared:
+		text, err := b.Shared(c.Number)
+		if err != nil {
+			return err.Error()
+		}
 		return string(text)
+	case c.Kind == Text:
+		return string(c.Text)
 	case c.Kind > Text:
 		return fmt.Sprint(c.Kind, string(c.Text))
 	}
@@ -115,6 +120,9 @@ func dump(t testing.TB, data []byte) (cells []string, err error) {
 		return nil, err
 	}
 	sheet, err := b.Load(0, true, MaxRow)
+	if err == nil {
+		sheet, err = sheet.Inlined()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -162,12 +170,19 @@ func TestRowsAndStringsSpill(t *testing.T) {
 			if i < 20 {
 				sheet, number = top, i+1
 			}
+			if sheet.Thrashing() {
+				sheet, err = sheet.Inlined()
+				must(t, err)
+			}
 			row, err := sheet.Row(number)
 			must(t, err)
 			var n, text Cell
 			if !row.Next(&n) || !row.Next(&text) || n.Number != int64(number) || describe(b, &text) != fmt.Sprint("word ", word(number)) {
 				t.Fatalf("with a window of %v, row %d has %d and %q", window, number, n.Number, describe(b, &text))
 			}
+		}
+		if thrashing := whole.Thrashing(); thrashing && window == 256*mem.KiB || !thrashing && window == mem.KiB {
+			t.Errorf("with a window of %v, reading in no order thrashes: %v", window, thrashing)
 		}
 	}
 }

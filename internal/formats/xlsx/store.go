@@ -29,6 +29,8 @@ type Store struct {
 	rows, strings []byte
 	// recent holds the spilled blocks that were read last, the latest first.
 	recent [4]loaded
+	// page is the block of strings that was read last.
+	page loaded
 	// last is the row that was asked for last.
 	last struct {
 		sheet  *Sheet
@@ -54,8 +56,8 @@ func residentStrings(window mem.Bytes) mem.Bytes { return window.Times(12) }
 
 // Bound is the arena memory of a store.
 func Bound(window mem.Bytes, threads int) mem.Bytes {
-	// Blocks are held by the store, by each thread of a scan, and two by a load.
-	blocks := mem.Bytes(2 * blockSize).Times(int64(len(Store{}.recent) + threads + 2))
+	// Blocks are held by the store, by each thread of a scan, and three by a load.
+	blocks := mem.Bytes(2 * blockSize).Times(int64(len(Store{}.recent) + 1 + threads + 3))
 	return mem.Sum(residentRows(window), residentStrings(window), blocks, chunks*chunkSize, 5*64*mem.KiB)
 }
 
@@ -167,6 +169,8 @@ type writer struct {
 	index  []byte
 	blocks []block
 	cells  int64
+	// spills keeps its blocks out of the memory for rows.
+	spills bool
 }
 
 func (w *writer) startRow(number int) {
@@ -200,7 +204,7 @@ func (w *writer) flush() {
 	data := append(w.buffer.memory[:w.size], w.index...)
 	b := block{size: int32(len(data)), count: int32(rows.Len()), first: int32(rows.Number(0)), last: int32(rows.Number(rows.Len() - 1))}
 	switch s.reserve(&s.rows, residentRows(s.Window)); {
-	case len(data) <= len(s.rows):
+	case len(data) <= len(s.rows) && !w.spills:
 		b.resident, s.rows = s.rows[:copy(s.rows, data)], s.rows[len(data):]
 	case s.Scratch == nil:
 		fail("its rows do not fit in memory")

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+
+	"github.com/skilleffect/skilleffect/internal/arena"
 )
 
-// Overflow holds the shared strings that do not fit in memory. It answers many
+// Overflow takes the shared strings that do not fit in memory. It answers many
 // requests at once, which it can do by sorting. Its methods may use arena.Must.
 type Overflow interface {
 	// Add appends a string. All come before the first Fetch.
@@ -22,13 +24,26 @@ type sharedStrings struct {
 	// The first near of the count strings are in memory, with their ends listed backwards after them.
 	near, count int
 	text, ends  []byte
-	far         Overflow
+	far         *farStrings
 }
 
 // firstStrings is how many are read for a sheet that needs no more, such as the top of a long one.
 const firstStrings = 1 << 12
 
-// String is the text of a Shared cell. It is safe for concurrent use.
+// Shared is the text of a Shared cell, and lasts until the next call.
+func (b *Book) Shared(number int64) ([]byte, error) {
+	if number < int64(b.strings.near) {
+		return b.String(number), nil
+	}
+	return b.farString(number)
+}
+
+func (b *Book) farString(number int64) (text []byte, err error) {
+	defer arena.Recover(&err)
+	return b.strings.far.at(int(number) - b.strings.near), nil
+}
+
+// String is the text of a Shared cell of a sheet that is Inlined. It is safe for concurrent use.
 func (b *Book) String(number int64) []byte {
 	t := &b.strings
 	ends := t.ends[len(t.ends)-4*int(number)-8:]
@@ -98,10 +113,14 @@ func (t *sharedStrings) read(s *scanner, limit int) {
 			t.count, t.complete, limit = t.near, true, 0
 		default:
 			if t.far == nil {
-				t.far = s.store.NewOverflow()
+				t.far = &farStrings{writer: &writer{store: s.store, spills: true}}
+				defer t.far.buffer.Free(s.store.Arena)
 			}
-			t.far.Add(text)
+			t.far.append(text)
 		}
+	}
+	if t.far != nil {
+		t.far.flush()
 	}
 	if t.text, t.ends = old.text, old.ends; top >= 0 {
 		t.text, t.ends, s.store.strings = free[:used], free[top:], free[used:top]
@@ -123,11 +142,35 @@ func (s *scanner) quickString(unprefixed bool) ([]byte, bool) {
 	return in[:n], true
 }
 
-// inlineStrings writes the sheet again, with the text of each string that is not in memory.
+// Thrashing reports whether the sheet had better be Inlined.
+func (s *Sheet) Thrashing() bool {
+	t := &s.book.strings
+	return s.strings > t.near && t.far.thrashing()
+}
+
+// Inlined returns the sheet with the text of each string that is not in memory written into its cell.
+func (s *Sheet) Inlined() (_ *Sheet, err error) {
+	defer arena.Recover(&err)
+	t := &s.book.strings
+	if s.strings <= t.near {
+		return s, nil
+	}
+	if s.inlined == nil {
+		w := &writer{store: s.book.store}
+		defer w.buffer.Free(w.store.Arena)
+		s.inlineStrings(w)
+		inlined := *s
+		inlined.strings, inlined.finger = t.near, 0
+		inlined.stored(w)
+		s.inlined = &inlined
+	}
+	return s.inlined, nil
+}
+
 func (s *Sheet) inlineStrings(w *writer) {
 	t := &s.book.strings
 	var c Cell
-	next := t.far.Fetch(func(request func(int)) {
+	next := t.far.fetch(func(request func(int)) {
 		s.Each(func(_ int, row Row) bool {
 			for row.Next(&c) {
 				if c.Kind == Shared && int(c.Number) >= t.near {
@@ -145,6 +188,4 @@ func (s *Sheet) inlineStrings(w *writer) {
 		}
 		return true
 	})
-	w.flush()
-	s.blocks = w.blocks
 }

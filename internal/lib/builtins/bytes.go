@@ -2,9 +2,10 @@ package builtins
 
 import (
 	"encoding/hex"
+	"slices"
 	"strings"
-	"unsafe"
 
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -121,26 +122,26 @@ func splitBytes(t *vm.Thread, b string, a vm.Args) vm.Value {
 }
 
 func translateBytes(t *vm.Thread, b string, a vm.Args) vm.Value {
-	var dropped [256]uint8
+	var dropped, table string
 	if a.At[1] != nil {
-		for _, c := range []byte(bytesArg(t, a, 1)) {
-			dropped[c] = 1
-		}
-	}
-	t.Reserve(mem.Bytes(len(b)))
-	out, n := make([]byte, len(b)), 0
-	for i := range len(b) {
-		out[n] = b[i]
-		n += int(dropped[b[i]] ^ 1)
+		dropped = bytesArg(t, a, 1)
 	}
 	if a.Has(0) {
-		table := bytesArg(t, a, 0)
-		if len(table) != len(dropped) {
+		if table = bytesArg(t, a, 0); len(table) != 256 {
 			t.Raise(vm.ValueError, "translation table must be 256 characters long")
 		}
-		for i, c := range out[:n] {
-			out[i] = table[c]
-		}
 	}
-	return vm.Bytes(unsafe.String(unsafe.SliceData(out), n))
+	return t.Fill(vm.BytesType, len(b), func(room []byte) []byte {
+		set := asciiset.Of(dropped)
+		out := set.AppendOthers(room, b)
+		if !pystr.IsASCII(dropped) {
+			out = slices.DeleteFunc(out, func(c byte) bool { return strings.IndexByte(dropped, c) >= 0 })
+		}
+		if table != "" {
+			for i, c := range out {
+				out[i] = table[c]
+			}
+		}
+		return out
+	})
 }

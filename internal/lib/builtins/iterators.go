@@ -58,15 +58,7 @@ func enumerate(t *vm.Thread, a vm.Args) vm.Value {
 	if count > 1<<62 {
 		a.Unsupported(t, 1)
 	}
-	source := vm.Iter(t, vm.InOrder(t, a.At[0]))
-	return iterator(func() vm.Value {
-		v := source.Next(t)
-		if v == nil {
-			return nil
-		}
-		count++
-		return vm.Tuple{vm.Int(count - 1), v}
-	})
+	return &enumeration{vm.Iter(t, vm.InOrder(t, a.At[0])), count}
 }
 
 // Iterators calls iter on each value.
@@ -127,12 +119,7 @@ func mapValues(t *vm.Thread, a vm.Args) vm.Value {
 	}
 	sources := Iterators(t, slices.Concat(a.At[1:], a.Rest))
 	if len(sources) == 1 {
-		return &mapped{iterator(func() vm.Value {
-			if v := sources[0].Next(t); v != nil {
-				return vm.Call1(t, a.At[0], v)
-			}
-			return nil
-		}), a.At[0], sources[0]}
+		return &mapped{function: a.At[0], source: sources[0], parse: vm.ParserOf(t, a.At[0]), lines: vm.Lines(sources[0])}
 	}
 	return iterator(func() vm.Value {
 		if row := across(t, sources); len(row) == len(sources) {
@@ -140,22 +127,6 @@ func mapValues(t *vm.Thread, a vm.Args) vm.Value {
 		}
 		return nil
 	})
-}
-
-// mapped is a map over one iterator.
-type mapped struct {
-	vm.Iterator
-	function vm.Value
-	source   vm.Iterator
-}
-
-// View implements vm.Viewer, for list(map(json.loads, f)).
-func (m *mapped) View(t *vm.Thread) *vm.List {
-	lines, parses := m.source.(vm.LineParser)
-	if parser, ok := m.function.(*vm.Builtin); ok && parses {
-		return lines.ParseLines(t, parser, false)
-	}
-	return nil
 }
 
 func filter(t *vm.Thread, a vm.Args) vm.Value {

@@ -148,7 +148,8 @@ func Extreme(t *vm.Thread, iterable, key vm.Value, better vm.Op) vm.Value {
 	var best keyed
 	anyOrder, tied := vm.IsUnordered(iterable), false
 	source := vm.IterUnordered(t, iterable)
-	for item := source.Next(t); item != nil; item = source.Next(t) {
+	sieve := vm.NewSieve(t, source, key, better == vm.Gt)
+	for item := sieve.Next(t, nil); item != nil; item = sieve.Next(t, best.key) {
 		switch k := KeyOf(t, key, item); {
 		case best.item == nil || vm.Holds(t, better, k, best.key):
 			best, tied = keyed{k, item}, false

@@ -2,6 +2,7 @@ package csv
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -77,7 +78,10 @@ func (d *dictReader) readNames(t *vm.Thread) {
 }
 
 // Next implements vm.Iterator.
-func (d *dictReader) Next(t *vm.Thread) vm.Value {
+func (d *dictReader) Next(t *vm.Thread) vm.Value { return d.Lend(t, vm.Loan{}) }
+
+// Lend implements vm.Lending.
+func (d *dictReader) Lend(t *vm.Thread, loan vm.Loan) vm.Value {
 	if d.lineNumber == 0 || d.names == nil {
 		d.readNames(t)
 	}
@@ -97,9 +101,14 @@ func (d *dictReader) Next(t *vm.Thread) vm.Value {
 		d.header = &header{t, names, vm.NewModel(t, names)}
 	}
 	if len(d.ends) == len(d.header.names) && d.numbers == nil {
-		r := d.header.row(d.text)
+		r, _ := loan.Spare().(*row)
+		if r == nil || r.header != d.header {
+			r = d.header.row("")
+		}
+		r.buffer = append(r.buffer[:0], d.text...)
+		r.text = unsafe.String(unsafe.SliceData(r.buffer), len(r.buffer))
 		copy(r.ends, d.ends)
-		return r.dict.Defer(r)
+		return loan.Give(r.dict.Defer(r))
 	}
 	return d.ragged(t)
 }
@@ -129,6 +138,8 @@ type row struct {
 	*header
 	text string
 	ends []uint32
+	// buffer holds text if that came straight from a reader.
+	buffer []byte
 }
 
 // narrowRow spares a second allocation.
@@ -149,22 +160,25 @@ func (h *header) row(text string) (r *row) {
 }
 
 // Field implements vm.Record.
-func (r *row) Field(key *vm.FieldKey) (vm.Value, bool) {
+func (r *row) Field(key *vm.FieldKey) (vm.Value, bool) { return r.Glimpse(key).Value(r.t), true }
+
+// Glimpse implements vm.Record.
+func (r *row) Glimpse(key *vm.FieldKey) vm.Glimpse {
 	if known, _ := key.Layout.(*header); known != r.header {
 		key.Layout, key.Index = r.header, r.model.Place(r.t, key.Name)
 	}
 	if key.Index < 0 {
-		return nil, true
+		return vm.Glimpse{}
 	}
-	return r.value(key.Index), true
+	return vm.GlimpseText(vm.Cell(r.text, r.ends, key.Index))
 }
 
-func (r *row) value(i int) vm.Value { return r.t.Word(field(r.text, r.ends, i)) }
+func (r *row) value(i int) vm.Value { return r.t.Word(vm.Cell(r.text, r.ends, i)) }
 
 // Fill implements vm.Record.
 func (r *row) Fill() *vm.Dict {
 	d := r.model.Dict(r.t, r.value)
-	r.text = "" // the dict outlives the row that it is part of
+	r.text, r.buffer = "", nil // the dict outlives the row that it is part of
 	return d
 }
 

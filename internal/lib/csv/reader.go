@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -30,10 +31,12 @@ const endOfLine rune = -2
 type reader struct {
 	dialect
 	source vm.Iterator
-	limit  *int
-	lines  int
+	// file is source, if its lines can be borrowed.
+	file  vm.LineSource
+	limit *int
+	lines int
 
-	// The fields of the record are in text, each followed by one byte, and end at ends.
+	// The fields of the record are in text, each followed by one byte, and end at ends. They are good until the next is read.
 	text string
 	ends []uint32
 	// numbers has the value of each field that QUOTE_NONNUMERIC has converted.
@@ -47,32 +50,27 @@ type reader struct {
 
 func newReader(t *vm.Thread, a vm.Args, first int) *reader {
 	source := vm.Iter(t, a.At[0])
-	return &reader{source: source, dialect: dialectOf(t, a, first), limit: limitOf(t)}
+	return &reader{source: source, file: vm.Lines(source), dialect: dialectOf(t, a, first), limit: limitOf(t)}
 }
 
 func (*reader) Type() *vm.Type { return readerType }
 
 // Next implements vm.Iterator.
-func (r *reader) Next(t *vm.Thread) vm.Value {
-	if !r.advance(t) {
+func (r *reader) Next(t *vm.Thread) vm.Value { return r.Lend(t, vm.Loan{}) }
+
+// Lend implements vm.Lending.
+func (r *reader) Lend(t *vm.Thread, loan vm.Loan) vm.Value {
+	switch {
+	case !r.advance(t):
 		return nil
+	case r.numbers == nil:
+		return loan.TextRow(t, r.text, r.ends)
 	}
 	return vm.NewList(r.values(t)...)
 }
 
-func field(text string, ends []uint32, i int) string {
-	if i == 0 {
-		return text[:ends[0]]
-	}
-	return text[ends[i-1]+1 : ends[i]]
-}
-
 func (r *reader) values(t *vm.Thread) []vm.Value {
-	t.Reserve(vm.ValueSize.Times(int64(len(r.ends))))
-	values := make([]vm.Value, len(r.ends))
-	for i := range values {
-		values[i] = t.Word(field(r.text, r.ends, i))
-	}
+	values := vm.CellList(t, r.text, r.ends)
 	for i, number := range r.numbers {
 		values[i] = number
 	}
@@ -83,8 +81,8 @@ func (r *reader) values(t *vm.Thread) []vm.Value {
 func (r *reader) advance(t *vm.Thread) bool {
 	r.state, r.ends, r.parsed, r.length, r.numeric, r.numbers = startOfRecord, r.ends[:0], r.parsed[:0], 0, false, nil
 	for {
-		next := r.source.Next(t)
-		if next == nil {
+		line, more := r.line(t)
+		if !more {
 			if r.length == 0 && r.state != inQuotes {
 				return false
 			} else if r.strictness {
@@ -93,27 +91,41 @@ func (r *reader) advance(t *vm.Thread) bool {
 			r.endField(t, startOfRecord)
 			break
 		}
-		line, ok := vm.AsStr(next)
-		if !ok && vm.IsCore(next) {
-			t.Raise(errorType, "iterator should return strings, not %s (the file should be opened in text mode)", next.Type().Name)
-		} else if !ok {
-			t.Abstain("a line of type %s is not supported", next.Type().Name)
-		}
 		if r.lines++; r.state == startOfRecord && r.split(line) {
 			return true
 		}
 		if t.Reserve(mem.Bytes(len(line)).Times(5)); len(r.parsed)+len(line) >= 1<<31 {
 			t.Abstain("a record of 2 GiB is not supported")
 		}
-		for _, c := range line {
+		for at := r.copyPlain(line, 0); at < len(line); at = r.copyPlain(line, at) {
+			c, size := utf8.DecodeRuneInString(line[at:])
 			r.step(t, c)
+			at += size
 		}
 		if r.step(t, endOfLine); r.state == startOfRecord {
 			break
 		}
 	}
-	r.text = string(r.parsed)
+	r.text = unsafe.String(unsafe.SliceData(r.parsed), len(r.parsed))
 	return true
+}
+
+func (r *reader) line(t *vm.Thread) (line string, more bool) {
+	if r.file != nil {
+		line = r.file.NextLine(t)
+		return line, line != ""
+	}
+	next := r.source.Next(t)
+	if next == nil {
+		return "", false
+	}
+	line, ok := vm.AsStr(next)
+	if !ok && vm.IsCore(next) {
+		t.Raise(errorType, "iterator should return strings, not %s (the file should be opened in text mode)", next.Type().Name)
+	} else if !ok {
+		t.Abstain("a line of type %s is not supported", next.Type().Name)
+	}
+	return line, true
 }
 
 // split takes a line that is only fields and delimiters, and otherwise reports false.
@@ -127,6 +139,21 @@ func (r *reader) split(line string) bool {
 		r.ends = append(appendPositions(r.ends, line, byte(r.delimiter)), uint32(len(line)))
 	}
 	return true
+}
+
+// copyPlain adds to a field the ASCII characters from at on that mean nothing in any state, and returns their end.
+func (r *reader) copyPlain(line string, at int) int {
+	if r.state != inField && r.state != inQuotes {
+		return at
+	}
+	end := at
+	for limit := min(len(line), at+min(*r.limit-r.length, len(line))); end < limit; end++ {
+		if c := rune(line[end]); c < ' ' || c >= utf8.RuneSelf || c == r.delimiter || c == r.quote || c == r.escape {
+			break
+		}
+	}
+	r.parsed, r.length = append(r.parsed, line[at:end]...), r.length+end-at
+	return end
 }
 
 func (r *reader) add(t *vm.Thread, c rune, next state) {

@@ -129,7 +129,9 @@ func Top(t *vm.Thread, n int, iterable, key vm.Value, largest bool) []vm.Value {
 	}
 	kept.list.Edit(t) // a heap stays in memory
 	arrival := 0
-	for item := range vm.Iterate(t, iterable) {
+	var bar vm.Value
+	sieve := vm.NewSieve(t, vm.Iter(t, iterable), key, largest)
+	for item := sieve.Next(t, nil); item != nil; item = sieve.Next(t, bar) {
 		k := builtins.KeyOf(t, key, item)
 		if arrival += step; kept.list.Len() < n {
 			if kept.list.Append(t, vm.Tuple{k, vm.Int(arrival), item}); kept.list.Len() == n {
@@ -137,6 +139,9 @@ func Top(t *vm.Thread, n int, iterable, key vm.Value, largest bool) []vm.Value {
 			}
 		} else if kept.less(kept.list.At(t, 0).(vm.Tuple)[0], k) {
 			kept.replace(vm.Tuple{k, vm.Int(arrival), item})
+		}
+		if t.Tick(); kept.list.Len() == n {
+			bar = kept.list.At(t, 0).(vm.Tuple)[0]
 		}
 	}
 	if kept.list.Len() < n {

@@ -24,6 +24,14 @@ type Decoder struct {
 	// inner indexes the objects that are fields of others.
 	scanner, inner format.Scanner
 	spans          [256]format.Span
+	// Ahead may be nil.
+	Ahead Ahead
+}
+
+// Ahead has indexed text before the program came to it.
+type Ahead interface {
+	// Indexed returns nil unless text is an object that it knows, with at most line ends after it. The spans must not be kept.
+	Indexed(text string) (*format.Layout, []format.Span)
 }
 
 // DecoderOf returns the thread's decoder.

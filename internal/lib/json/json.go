@@ -23,7 +23,11 @@ func Vocabulary() vm.Vocabulary {
 	return vm.Vocabulary{Modules: []vm.Module{
 		{Name: "json", Members: []vm.Member{
 			decodeError,
-			{Name: "loads", Params: "s" + reading, Effect: vm.Pure, Call: func(t *vm.Thread, a vm.Args) vm.Value { return load(t, a.At[0], a) }},
+			{
+				Name: "loads", Params: "s" + reading, Effect: vm.Pure,
+				Call:  func(t *vm.Thread, a vm.Args) vm.Value { return load(t, a.At[0], a) },
+				Parse: func(t *vm.Thread) vm.Parser { return DecoderOf(t).parse },
+			},
 			{Name: "load", Params: "fp" + reading, Call: func(t *vm.Thread, a vm.Args) vm.Value {
 				if file, ok := a.At[0].(Document); ok && !slices.ContainsFunc(a.At[1:], func(v vm.Value) bool { return v != nil }) {
 					if v := file.LoadJSON(t); v != nil {
@@ -78,7 +82,7 @@ func load(t *vm.Thread, source vm.Value, a vm.Args) vm.Value {
 		}
 		t.Raise(vm.TypeError, "the JSON object must be str, bytes or bytearray, not %s", source.Type().Name)
 	}
-	if len(d.text) <= int(lazyText) && !d.hooked() {
+	if !d.hooked() {
 		if v := d.Lazy(d.text); v != nil {
 			return v
 		}

@@ -3,6 +3,7 @@ package json
 import (
 	"slices"
 	"strings"
+	"unsafe"
 
 	format "github.com/skilleffect/skilleffect/internal/formats/json"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
@@ -20,35 +21,49 @@ type Fields struct {
 // Find returns the place of a key among the fields, or -1. Of equal keys the last counts.
 func Find(layout *format.Layout, key *vm.FieldKey) int {
 	if known, _ := key.Layout.(*format.Layout); known != layout {
-		key.Layout, key.Index = layout, len(layout.Keys)-1
-		for key.Index >= 0 && layout.Keys[key.Index] != key.Name {
-			key.Index--
-		}
+		search(layout, key)
 	}
 	return key.Index
 }
 
+func search(layout *format.Layout, key *vm.FieldKey) {
+	key.Layout, key.Index = layout, len(layout.Keys)-1
+	for key.Index >= 0 && layout.Keys[key.Index] != key.Name {
+		key.Index--
+	}
+}
+
+// Glimpse is vm.Record's, for the value in a span of accepted text.
+func Glimpse(text string, span format.Span) vm.Glimpse {
+	switch text = text[span.Start:span.End()]; {
+	case text[0] == '"' && !span.Escaped():
+		return vm.GlimpseText(text[1 : len(text)-1])
+	case text[0] == '"' || text[0] > '9':
+		return vm.Glimpse{}
+	case len(text) > shortNumber && strings.Contains(text, "."):
+		f, _ := pystr.ParseFloat(text)
+		return vm.GlimpseFloat(f)
+	}
+	return vm.GlimpseNumeral(text)
+}
+
+// shortNumber is the most characters that vm.GlimpseNumeral reads.
+const shortNumber = 15
+
 // Scalar decodes the value in a span of accepted text, or returns nil for an array or an object.
 func (d *Decoder) Scalar(text string, span format.Span) vm.Value {
-	switch text = text[span.Start:span.End()]; text[0] {
+	switch first := text[span.Start]; first {
 	case '{', '[':
 		return nil
-	case '"':
-		if !span.Escaped() {
-			return d.t.Word(text[1 : len(text)-1])
-		}
 	case 'n':
 		return vm.None
 	case 't', 'f':
-		return vm.Bool(text[0] == 't')
-	default:
-		if n, f, whole, ok := pystr.ShortNumber(text); ok && whole {
-			return d.t.BoxInt(n)
-		} else if ok {
-			return d.t.BoxFloat(f)
-		}
+		return vm.Bool(first == 't')
 	}
-	return d.Accepted(text)
+	if v := Glimpse(text, span).Value(d.t); v != nil {
+		return v
+	}
+	return d.Accepted(text[span.Start:span.End()])
 }
 
 // Accepted decodes a value that the scanner has accepted. The result shares nothing with text.
@@ -63,34 +78,64 @@ type record struct {
 	Fields
 	// parts holds the arrays and objects that have been handed out, by field.
 	parts []vm.Value
+	// buffer holds Text if that was borrowed.
+	buffer []byte
+}
+
+// narrowRecord spares a second allocation.
+type narrowRecord struct {
+	record
+	room [8]format.Span
 }
 
 // Lazy returns the value of a text that it may keep, or nil if the scanner does not accept it.
-func (d *Decoder) Lazy(text string) vm.Value {
-	r := new(record)
-	if d.index(r, text) {
-		return r.dict.Defer(r)
+func (d *Decoder) Lazy(text string) vm.Value { return d.parse(text, false, vm.Loan{}) }
+
+// parse is vm.Member's Parse.
+func (d *Decoder) parse(text string, borrowed bool, loan vm.Loan) vm.Value {
+	layout, spans := d.index(text)
+	if layout == nil {
+		return nil
 	}
-	return nil
+	r, _ := loan.Spare().(*record)
+	if r == nil {
+		narrow := new(narrowRecord)
+		r, narrow.Decoder, narrow.Spans = &narrow.record, d, narrow.room[:0]
+		r.dict.Defer(r)
+	}
+	if borrowed {
+		d.t.Reserve(mem.Bytes(max(len(text)-cap(r.buffer), 0)))
+		r.buffer = append(r.buffer[:0], text...)
+		text = unsafe.String(unsafe.SliceData(r.buffer), len(text))
+	}
+	r.Text, r.Layout, r.parts = text, layout, nil
+	r.Spans = append(r.Spans[:0], spans...)
+	return loan.Give(&r.dict)
 }
 
 // Adopt makes dict, which stood for another form of the same object, stand for text.
 func (d *Decoder) Adopt(dict *vm.Dict, text string) vm.Record {
-	r := &adopted{owner: dict}
-	if !d.index(&r.record, text) {
-		r.Decoder, r.Text = d, text
-	}
+	layout, spans := d.index(text)
+	r := &adopted{record{Decoder: d, Fields: Fields{text, layout, slices.Clone(spans)}}, dict}
 	dict.Defer(r)
 	return r
 }
 
-func (d *Decoder) index(r *record, text string) bool {
+// index returns a nil layout unless text is one object. The spans are good until the next call.
+func (d *Decoder) index(text string) (*format.Layout, []format.Span) {
+	if d.Ahead != nil {
+		if layout, spans := d.Ahead.Indexed(text); layout != nil {
+			return layout, spans
+		}
+	}
+	if len(text) > int(lazyText) {
+		return nil, nil
+	}
 	end, layout, spans := d.scanner.Object(text, d.scanner.Space(text, 0), d.spans[:0])
 	if layout == nil || d.scanner.Space(text, end) != len(text) {
-		return false
+		return nil, nil
 	}
-	r.Decoder, r.Fields = d, Fields{text, layout, slices.Clone(spans)}
-	return true
+	return layout, spans
 }
 
 // Field implements vm.Record.
@@ -114,6 +159,14 @@ func (r *record) field(owner *vm.Dict, key *vm.FieldKey) (vm.Value, bool) {
 		r.parts[i] = owner.Adopt(r.Accepted(r.Text[r.Spans[i].Start:r.Spans[i].End()]))
 	}
 	return r.parts[i], true
+}
+
+// Glimpse implements vm.Record.
+func (r *record) Glimpse(key *vm.FieldKey) vm.Glimpse {
+	if r.Layout == nil || Find(r.Layout, key) < 0 {
+		return vm.Glimpse{}
+	}
+	return Glimpse(r.Text, r.Spans[key.Index])
 }
 
 // Within implements vm.NestedRecord.
@@ -143,7 +196,7 @@ func (r *record) Fill() *vm.Dict {
 		return r.Accepted(strings.TrimSpace(r.Text)).(*vm.Dict)
 	}
 	// The dict outlives the record that it is part of, and must not keep the text.
-	defer func() { r.Fields, r.parts = Fields{}, nil }()
+	defer func() { r.Fields, r.parts, r.buffer = Fields{}, nil, nil }()
 	return r.Whole(r.Fields, r.parts)
 }
 

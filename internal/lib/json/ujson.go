@@ -43,18 +43,6 @@ func ujsonNumber(t *vm.Thread, text string) vm.Value {
 	return vm.Float(x)
 }
 
-// UjsonLines returns the value on each line of a text file that is not blank, as pandas reads it.
-func UjsonLines(t *vm.Thread, file vm.Value) *vm.List {
-	values := vm.NewList()
-	for line := range vm.Iterate(t, file) {
-		d := decoder{Decoder: DecoderOf(t), text: vm.ToStr(t, line), small: true, ujson: true}
-		if d.peek(); d.at < len(d.text) {
-			values.Append(t, d.document())
-		}
-	}
-	return values
-}
-
 // UjsonArray returns the objects of the array in a text, as pandas reads them, or nil
 // if the text holds something else. It holds little more than one of them as text.
 func UjsonArray(t *vm.Thread, read func(characters int) string) *vm.List {

@@ -72,14 +72,13 @@ func flattenField(t *vm.Thread, row *vm.Dict, prefix string, key, field vm.Value
 
 const plainRecordsHint = "read the records with json, and pass their list to pd.DataFrame"
 
-// FrameOfJSON makes the frame that read_json makes of decoded records.
-func FrameOfJSON(t *vm.Thread, records *vm.List, dates bool) *DataFrame {
-	for v := range vm.Iterate(t, records) {
-		if v.Type() != vm.DictType {
+// FrameOfJSON makes the frame that read_json makes. Each call of pass goes over the records, and reports whether all are objects.
+func FrameOfJSON(t *vm.Thread, pass func(into *Fields) bool, dates bool) *DataFrame {
+	f := frameOfFields(t, func(into *Fields) {
+		if !pass(into) {
 			t.AbstainHint(plainRecordsHint, "read_json is supported for records that are objects")
 		}
-	}
-	f := frameOfRows(t, records, nil)
+	})
 	if !slices.ContainsFunc(f.Labels.Values, func(label vm.Value) bool { return surelyWord(vm.ToStr(t, label)) }) {
 		t.AbstainHint(plainRecordsHint, "read_json is not supported without a field whose name is neither a number nor a date")
 	}

@@ -9,19 +9,31 @@ import (
 )
 
 // IsASCII is str.isascii.
-func IsASCII(s string) bool {
-	for len(s) >= 8 {
-		if (s[0]|s[1]|s[2]|s[3]|s[4]|s[5]|s[6]|s[7])&0x80 != 0 {
-			return false
-		}
-		s = s[8:]
+func IsASCII(s string) bool { return ASCIIPrefix(s) == len(s) }
+
+// ASCIIPrefix is how many bytes at the start of s are ASCII.
+func ASCIIPrefix(s string) int {
+	const high = 0x8080808080808080
+	rest := s
+	for len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&high == 0 {
+		rest = rest[32:]
 	}
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return false
-		}
+	for len(rest) >= 8 && word(rest)&high == 0 {
+		rest = rest[8:]
 	}
-	return true
+	if len(rest) < 8 && len(s) >= 8 && word(s[len(s)-8:])&high == 0 {
+		return len(s)
+	}
+	for rest != "" && rest[0] < utf8.RuneSelf {
+		rest = rest[1:]
+	}
+	return len(s) - len(rest)
+}
+
+// word is the first eight bytes of s, which the compiler loads at once.
+func word(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 }
 
 // Space reports whether r is white space. Unlike Go, Python counts the four

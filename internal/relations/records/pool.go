@@ -63,9 +63,7 @@ func (p *pool) grow(s *source) bool {
 	if int64(p.made)*format.BlockSize >= int64(Windows(s.in.Size)) {
 		return false
 	}
-	memory, err := p.t.Engine().Arena().Alloc(format.BlockSize)
-	p.t.Check(err)
-	p.made, p.free = p.made+1, append(p.free, format.NewBlock(memory))
+	p.made, p.free = p.made+1, append(p.free, newBlock(p.t))
 	return true
 }
 
@@ -89,43 +87,22 @@ func (p *pool) detach(from *page) {
 	from.block, p.attached = nil, slices.DeleteFunc(p.attached, func(other *page) bool { return other == from })
 }
 
-// readAhead is a goroutine that fills a source's blocks in order. Meanwhile it alone uses the source's scanner.
-type readAhead struct{ empty, full chan *format.Block }
-
 func (p *pool) start(s *source, offset int64) {
 	for p.grow(s) {
 	}
 	if p.made < 3 {
 		return
 	}
-	ahead := &readAhead{make(chan *format.Block, maxBlocks), make(chan *format.Block, maxBlocks)}
-	for _, b := range p.free {
-		ahead.empty <- b
-	}
-	p.ahead, p.free = ahead, nil
-	go func() {
-		defer close(ahead.full)
-		for b := range ahead.empty {
-			s.Fill(b, offset)
-			done := b.Last || b.Err != nil
-			offset = b.Next
-			if ahead.full <- b; done {
-				return
-			}
-		}
-	}()
+	p.ahead = startAhead(p.free, func(b *format.Block) {
+		s.Fill(b, offset)
+		offset = b.Next
+	})
+	p.free = nil
 }
 
 func (p *pool) stop() {
-	if p.ahead == nil {
-		return
+	if p.ahead != nil {
+		empty, full := p.ahead.stop()
+		p.ahead, p.free = nil, slices.Concat(p.free, empty, full)
 	}
-	close(p.ahead.empty)
-	for b := range p.ahead.empty {
-		p.free = append(p.free, b)
-	}
-	for b := range p.ahead.full {
-		p.free = append(p.free, b)
-	}
-	p.ahead = nil
 }

@@ -1,15 +1,13 @@
-// Package records is the relation for JSON records: JSON Lines, and large arrays in a
-// JSON document. A list of them is a view of the file. Blocks are checked and indexed
-// ahead on a second thread, and a record decodes only the fields that the program reads.
-//
-// No call names this format: a program opens plain text and parses it. So these scans
-// share the text relation's claim, and add their own bound and postcondition to it.
+// Package records reads JSON records: JSON Lines, and large arrays in a JSON document.
+// A list of them is a view of the file, and a loop over lines is fed. Either way blocks are
+// checked and indexed ahead on a second thread, and a record decodes only the fields that are read.
 package records
 
 import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	format "github.com/skilleffect/skilleffect/internal/formats/json"
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -17,12 +15,14 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// The counts that views add to a scan's witness.
+// The counts that views and the feed add to a scan's witness.
 const (
-	viewedCount  = "viewed"  // bytes that the program never read as text
-	checkedCount = "checked" // bytes of those that were found valid
-	recordsCount = "records" // values in the views
-	blanksCount  = "blanks"  // lines skipped
+	viewedCount   = "viewed"  // bytes that the program never read as text
+	checkedCount  = "checked" // bytes of those that were found valid
+	recordsCount  = "records" // values in the views
+	blanksCount   = "blanks"  // lines skipped
+	fedCount      = "fed"     // bytes of the lines that the feed gave
+	fedLinesCount = "fed_lines"
 )
 
 // Windows is the arena that views of a file of this size may hold.
@@ -33,14 +33,26 @@ func Windows(size int64) mem.Bytes {
 	return mem.Bytes(format.BlockSize).Times(min(size/format.BlockText+1, maxBlocks))
 }
 
-// Verify checks that every byte given to a view was found valid, even if the program never looked.
-func Verify(w job.ScanWitness) error {
+// Used reports whether a witness tells of views or of the feed.
+func Used(w job.ScanWitness) bool {
+	return slices.ContainsFunc([]string{viewedCount, checkedCount, recordsCount, blanksCount, fedCount, fedLinesCount}, func(count string) bool { return w.Counts[count] != 0 })
+}
+
+// Verify checks that every byte given to a view was found valid, even if the program never looked,
+// and that views and the feed together took no more than the file delivered.
+func Verify(w job.ScanWitness, delivered int64) error {
 	viewed, checked, records, blanks := w.Counts[viewedCount], w.Counts[checkedCount], w.Counts[recordsCount], w.Counts[blanksCount]
-	switch {
+	switch fed, lines := w.Counts[fedCount], w.Counts[fedLinesCount]; {
 	case checked != viewed:
 		return fmt.Errorf("%d bytes of records were checked, of %d", checked, viewed)
 	case records < 0 || blanks < 0 || records > checked/2 || blanks > checked-2*records:
 		return fmt.Errorf("%d records and %d blank lines do not fit in %d bytes", records, blanks, checked)
+	case lines < 0 || lines > fed || fed > int64(mem.Bytes(format.BlockText).Times(lines)):
+		return fmt.Errorf("%d bytes were read ahead as %d lines", fed, lines)
+	case lines > w.Rows:
+		return fmt.Errorf("%d lines were read ahead, and the program got %d", lines, w.Rows)
+	case fed > delivered-viewed:
+		return fmt.Errorf("records took %d bytes in views and %d as lines, of %d delivered", viewed, fed, delivered)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package records
 
 import (
 	"fmt"
+	"math"
 	"strings"
 	"testing"
 
@@ -74,7 +75,7 @@ func TestManyCursorsShareTheBlocks(t *testing.T) {
 				check(row, i*1000)
 			}
 		})
-		if err := Verify(*witness); err != nil || witness.Counts[recordsCount] != rows*(maxBlocks+1) {
+		if err := Verify(*witness, math.MaxInt64); err != nil || witness.Counts[recordsCount] != rows*(maxBlocks+1) {
 			t.Errorf("%v: %v", witness.Counts, err)
 		}
 	}
@@ -88,7 +89,7 @@ func TestLargeDocuments(t *testing.T) {
 				t.Error("the view differs from the decoded document")
 			}
 		})
-		if err := Verify(*witness); err != nil {
+		if err := Verify(*witness, math.MaxInt64); err != nil {
 			t.Error(err)
 		}
 	}
@@ -103,10 +104,10 @@ func TestPostconditionCatchesFaults(t *testing.T) {
 	for _, count := range []string{viewedCount, checkedCount, recordsCount, blanksCount} {
 		for _, change := range []int64{-100, 100} {
 			witness := viewing(t, "1\n\n2\n", 1, func(thread *vm.Thread, in *Input) { Lines(thread, in, 0, in.Size, true) })
-			if err := Verify(*witness); err != nil {
+			if err := Verify(*witness, math.MaxInt64); err != nil {
 				t.Fatal(err)
 			}
-			if witness.Counts[count] += change; Verify(*witness) == nil {
+			if witness.Counts[count] += change; Verify(*witness, math.MaxInt64) == nil {
 				t.Errorf("%s was changed by %d, and passed", count, change)
 			}
 		}

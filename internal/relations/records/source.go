@@ -114,6 +114,15 @@ func (r *row) Field(key *vm.FieldKey) (vm.Value, bool) {
 	return r.own().Field(key)
 }
 
+// Glimpse implements vm.Record.
+func (r *row) Glimpse(key *vm.FieldKey) vm.Glimpse {
+	b := r.page.block
+	if b == nil || json.Find(r.page.Layout(r.Layout), key) < 0 {
+		return vm.Glimpse{}
+	}
+	return json.Glimpse(b.Text, b.Spans[int(r.First)+key.Index])
+}
+
 func (r *row) fields(b *format.Block) json.Fields {
 	return json.Fields{Text: b.Text, Layout: r.page.Layout(r.Layout), Spans: b.Spans[r.First:]}
 }

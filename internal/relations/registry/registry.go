@@ -60,7 +60,8 @@ func known() []relation {
 		{parquet.Relation{}, "pandas polars"},
 		{fcs.Relation{}, "array flowio numpy"},
 		{sequences.Relation{}, "Bio"},
-		{text.Relation{}, "_io builtins gzip io pandas pathlib polars"},
+		{text.Relation{}, "_io builtins gzip io pathlib"},
+		{text.JSON{}, "pandas polars"},
 		{xlsx.Relation{}, "openpyxl pandas zipfile"},
 		{zarr.Relation(), "zarr"},
 	}

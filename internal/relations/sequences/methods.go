@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/skilleffect/skilleffect/internal/formats/sequences"
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -56,7 +56,7 @@ func seqMethod(name, params string, returns *vm.Type, call func(t *vm.Thread, s 
 func seqClass() vm.Class {
 	onlyCase := func(name, wanted, other string) vm.Member {
 		return seqMethod(name, "", vm.BoolType, func(_ *vm.Thread, s *seq, _ vm.Args) vm.Value {
-			return vm.Bool(s.tally(sequences.SetOf(other)) == 0 && s.tally(sequences.SetOf(wanted)) > 0)
+			return vm.Bool(s.tally(asciiset.Of(other)) == 0 && s.tally(asciiset.Of(wanted)) > 0)
 		})
 	}
 	members := slices.Concat(searchMethods(), []vm.Member{

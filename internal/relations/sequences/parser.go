@@ -152,7 +152,10 @@ func (p *parser) Next(t *vm.Thread) vm.Value {
 	return nil
 }
 
-func (p *parser) next(t *vm.Thread) *record {
+func (p *parser) next(t *vm.Thread) *record { return p.nextInto(t, nil) }
+
+// nextInto is next, which fills spare if that is not nil.
+func (p *parser) nextInto(t *vm.Thread, spare *record) *record {
 	if p.stopped {
 		t.Abstain("reading records after an error, or after the parser's with statement, is not supported")
 	}
@@ -170,7 +173,7 @@ func (p *parser) next(t *vm.Thread) *record {
 		p.runAhead(t)
 	}
 	if found := p.foundAhead(t); found != nil {
-		return p.record(t, found)
+		return p.record(t, found, spare)
 	}
 	var found sequences.Record
 	var scores sequences.Scores
@@ -184,7 +187,7 @@ func (p *parser) next(t *vm.Thread) *record {
 	p.count(&found)
 	// The scanner's bytes are good only until the text is next read.
 	p.advanced(t)
-	r := p.record(t, &found)
+	r := p.record(t, &found, spare)
 	if p.fastq && (scores.Count != found.Length || scores.Low && p.zero == '@' || p.untitled(t, r)) {
 		p.refuse(t, r, scores)
 	}
@@ -224,13 +227,17 @@ func (p *parser) refuse(t *vm.Thread, r *record, scores sequences.Scores) {
 }
 
 // record makes the object for what the scanner found.
-func (p *parser) record(t *vm.Thread, found *sequences.Record) *record {
+func (p *parser) record(t *vm.Thread, found *sequences.Record, r *record) *record {
 	var shift int64
 	held := p.gzip != nil && !p.gzip.release(found.Quality.End)
 	if p.gzip != nil && !held {
 		p.origin.store, shift = p.file.scratch, p.gzip.shift
 	}
-	r := new(record)
+	if r == nil {
+		r = new(record)
+	} else if r.own != nil {
+		*r = record{}
+	}
 	if !held && !found.Untidy {
 		r.place(p.origin, found, shift)
 		return r
@@ -268,29 +275,4 @@ func (p *parser) tidy(t *vm.Thread, span sequences.Span) *seq {
 	}
 	flush()
 	return out.seq(t)
-}
-
-// plainRecords is SimpleFastaParser or FastqGeneralIterator, which are generators of strings.
-func plainRecords(t *vm.Thread, a vm.Args, f format) vm.Value {
-	if _, isFile := a.At[0].(*text.File); !isFile && !f.fastq {
-		a.Unsupported(t, 0)
-	}
-	var p *parser
-	over := false
-	return vm.NewIterator(vm.IteratorType, func() vm.Value {
-		if over {
-			return nil
-		}
-		if over = true; p == nil {
-			p = newParser(t, a, f)
-		}
-		r := p.next(t)
-		if over = r == nil; over {
-			return nil
-		}
-		if !f.fastq {
-			return vm.Tuple{vm.Str(r.title(t)), vm.Str(r.seq.Str(t))}
-		}
-		return vm.Tuple{vm.Str(r.title(t)), vm.Str(r.seq.Str(t)), vm.Str(r.scores().Str(t))}
-	})
 }

@@ -3,7 +3,7 @@ package sequences
 import (
 	"strings"
 
-	"github.com/skilleffect/skilleffect/internal/formats/sequences"
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -78,9 +78,9 @@ func (s *seq) count(t *vm.Thread, a vm.Args, overlapping bool) vm.Value {
 	case sub == "":
 		return vm.Int(end - start + 1)
 	case len(sub) == 1 && end-start == s.length:
-		return vm.Int(s.tally(sequences.SetOf(sub)))
+		return vm.Int(s.tally(asciiset.Of(sub)))
 	case len(sub) == 1:
-		return vm.Int(s.slice(t, start, 1, end-start).tally(sequences.SetOf(sub)))
+		return vm.Int(s.slice(t, start, 1, end-start).tally(asciiset.Of(sub)))
 	}
 	stride, count := int64(len(sub)), int64(0)
 	if overlapping {

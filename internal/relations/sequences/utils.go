@@ -3,7 +3,7 @@ package sequences
 import (
 	"strings"
 
-	"github.com/skilleffect/skilleffect/internal/formats/sequences"
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -22,8 +22,8 @@ func subject(t *vm.Thread, a vm.Args) *seq {
 }
 
 var (
-	strongBases = sequences.SetOf("CGScgs")
-	weakBases   = sequences.SetOf("ATWUatwu")
+	strongBases = asciiset.Of("CGScgs")
+	weakBases   = asciiset.Of("ATWUatwu")
 )
 
 func gcFraction(t *vm.Thread, a vm.Args) vm.Value {
@@ -38,7 +38,7 @@ func gcFraction(t *vm.Thread, a vm.Args) vm.Value {
 		var shares vm.Tuple
 		for i, share := range []float64{2. / 3, 1. / 3, 1. / 3, .5, .5, .5, .5, 2. / 3, .5, .5} {
 			letter := "BDHKMNRVXY"[i : i+1]
-			shares = append(shares, vm.Float(float64(s.tally(sequences.SetOf(letter+strings.ToLower(letter))))*share))
+			shares = append(shares, vm.Float(float64(s.tally(asciiset.Of(letter+strings.ToLower(letter))))*share))
 		}
 		gc += vm.ToFloat(t, builtins.Sum(t, shares, vm.Int(0)))
 	default:
@@ -57,7 +57,7 @@ func gcSkew(t *vm.Thread, a vm.Args) vm.Value {
 	}
 	for start := int64(0); start < s.length; start += min(width, s.length) {
 		part := s.slice(t, start, 1, min(width, s.length-start))
-		g, c := part.tally(sequences.SetOf("Gg")), part.tally(sequences.SetOf("Cc"))
+		g, c := part.tally(asciiset.Of("Gg")), part.tally(asciiset.Of("Cc"))
 		skews.Append(t, vm.Float(float64(g-c)/float64(max(g+c, 1))))
 	}
 	return skews

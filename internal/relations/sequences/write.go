@@ -3,7 +3,7 @@ package sequences
 import (
 	"strings"
 
-	"github.com/skilleffect/skilleffect/internal/formats/sequences"
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -38,7 +38,7 @@ func (d *details) titleLine() string {
 
 func (d *details) mustBeWritable(t *vm.Thread) {
 	blank := d.labels[descriptionLabel] != "" && firstWord(d.labels[descriptionLabel]) == ""
-	if blank || d.seq.origin == nil && d.seq.tally(sequences.SetOf("\r\n")) > 0 {
+	if blank || d.seq.origin == nil && d.seq.tally(asciiset.Of("\r\n")) > 0 {
 		t.Abstain("writing a record with a blank description, or a line break in its sequence, is not supported")
 	}
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"bufio"
 	"io"
+	"math"
 	"path"
 	"strings"
 
@@ -80,6 +81,7 @@ func (f *File) close(t *vm.Thread) {
 		t.Check(f.output.Close())
 		delete(writers(t), f.call.Path)
 	}
+	f.in.stopFeed()
 	f.closed, f.in, f.out = true, nil, nil
 }
 
@@ -118,10 +120,26 @@ func (f *File) ready(t *vm.Thread, writing bool) {
 func (f *File) Made() vm.Turn { return f.made }
 
 func (f *File) reader(t *vm.Thread) *reader {
-	if f.ready(t, false); f.in == nil {
-		f.in = &reader{mode: f.mode, source: openSource(t, f.call.Name, f.call.Path)}
+	if f.in != nil {
+		t.EffectOn(f.made)
+		return f.in
+	}
+	f.ready(t, false)
+	f.in = &reader{mode: f.mode, source: openSource(t, f.call.Name, f.call.Path), feedAt: math.MaxInt64, feedGap: feedAfter}
+	if mayFeed(t, f.in.source, f.codec) {
+		f.in.feedAt = feedAfter
 	}
 	return f.in
+}
+
+// copied is value for a line.
+func (f *File) copied(t *vm.Thread, data string) vm.Value {
+	if len(data) > longLine {
+		return f.value(data)
+	} else if f.binary {
+		return t.Fill(vm.BytesType, len(data), func(room []byte) []byte { return append(room, data...) })
+	}
+	return t.Word(data)
 }
 
 func (f *File) value(data string) vm.Value {
@@ -151,12 +169,25 @@ func (f *File) Iter(t *vm.Thread) vm.Iterator {
 }
 
 // Next implements vm.Iterator.
-func (f *File) Next(t *vm.Thread) vm.Value {
-	if line := f.reader(t).line(t); line != "" {
-		return f.value(line)
+func (f *File) Next(t *vm.Thread) vm.Value { return f.Lend(t, vm.Loan{}) }
+
+// Lend implements vm.Lending.
+func (f *File) Lend(t *vm.Thread, loan vm.Loan) vm.Value {
+	switch line := f.reader(t).line(t); {
+	case line == "":
+		return nil
+	case f.binary || len(line) > longLine:
+		return f.copied(t, line)
+	default:
+		return loan.Line(t, line)
 	}
-	return nil
 }
+
+// HasLines implements vm.LineSource.
+func (f *File) HasLines() bool { return !f.binary }
+
+// NextLine implements vm.LineSource.
+func (f *File) NextLine(t *vm.Thread) string { return f.reader(t).line(t) }
 
 // Enter implements vm.ContextManager.
 func (f *File) Enter(t *vm.Thread) vm.Value { return f.Iter(t) }

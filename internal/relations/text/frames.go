@@ -30,21 +30,35 @@ func readFrame(t *vm.Thread, a vm.Args) vm.Value {
 	case ".tar", ".zip", ".bz2", ".xz", ".zst":
 		t.AbstainHint("unpack it first", "%s is compressed in a way that is not supported", name)
 	}
-	var records *vm.List
 	// pandas' parser accepts more than JSON and has its own messages, so no exception is passed on.
-	raised := t.Try(func() {
-		f := openFile(t, relations.Call{Name: readJSON, Args: map[string]vm.Value{"newline": vm.Str("\n"), "encoding": a.At[3]}}, name)
-		if a.Bool(t, 4, false) {
-			records = json.UjsonLines(t, f)
-		} else {
-			records = json.UjsonArray(t, func(n int) string { return vm.ToStr(t, vm.CallMethod(t, f, "read", vm.Int(n))) })
+	reading := func(read func(f *File)) {
+		raised := t.Try(func() {
+			f := openFile(t, relations.Call{Name: readJSON, Args: map[string]vm.Value{"newline": vm.Str("\n"), "encoding": a.At[3]}}, name)
+			read(f)
+			f.close(t)
+		})
+		if raised != nil {
+			t.AbstainHint(hint, "read_json cannot read %s: %s", name, raised.Class.Name)
 		}
-		f.close(t)
+	}
+	if a.Bool(t, 4, false) {
+		return pandas.FrameOfJSON(t, func(into *pandas.Fields) (objects bool) {
+			reading(func(f *File) { objects = json.UjsonLines(t, f, into) })
+			return objects
+		}, a.Bool(t, 2, true))
+	}
+	var records *vm.List
+	reading(func(f *File) {
+		records = json.UjsonArray(t, func(n int) string { return f.reader(t).some(t, n) })
 	})
-	if raised != nil {
-		t.AbstainHint(hint, "read_json cannot read %s: %s", name, raised.Class.Name)
-	} else if records == nil {
+	if records == nil {
 		t.AbstainHint("pass lines=True, or "+hint, "%s is not one array of objects", name)
 	}
-	return pandas.FrameOfJSON(t, records, a.Bool(t, 2, true))
+	return pandas.FrameOfJSON(t, func(into *pandas.Fields) bool {
+		for record := range vm.Iterate(t, records) {
+			json.AddFields(record.(*vm.Dict), into)
+			into.EndRow()
+		}
+		return true
+	}, a.Bool(t, 2, true))
 }

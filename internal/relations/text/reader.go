@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -8,6 +9,7 @@ import (
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/mem"
+	"github.com/skilleffect/skilleffect/internal/relations/records"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -22,7 +24,17 @@ type reader struct {
 	heldReturn bool
 	// offChunk says that CPython's chunks are no longer these, and broken that one raised.
 	offChunk, broken bool
+	// long holds a line that is not in one piece in the file's text.
+	long []byte
+	// feed, if set, has the stream. It is next asked for at the position feedAt.
+	feed            *records.Feed
+	feedAt, feedGap int64
 }
+
+// longLine is more than a chunk's text or the feed's longest line. A longer one is in no buffer.
+const longLine = 128 << 10
+
+func asString(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
 
 // convert decodes data and deals with its newlines.
 func (r *reader) convert(t *vm.Thread, data string, final bool) (text string) {
@@ -58,10 +70,10 @@ func (r *reader) convert(t *vm.Thread, data string, final bool) (text string) {
 
 // fill makes ready not empty, unless the file is at its end.
 func (r *reader) fill(t *vm.Thread) bool {
-	for r.ready == "" && (!r.ended || r.broken) {
+	for r.stopFeed(); r.ready == "" && (!r.ended || r.broken); {
 		data := r.next(t)
 		// Whatever leaves ready is copied, so it may point into the chunk.
-		r.ready = r.convert(t, unsafe.String(unsafe.SliceData(data), len(data)), len(data) == 0)
+		r.ready = r.convert(t, asString(data), len(data) == 0)
 		r.partial = strings.Clone(r.partial)
 	}
 	return r.ready != ""
@@ -75,24 +87,33 @@ func (r *reader) take(n int) (text string) {
 
 // lineEnd is the length of the first line in ready, or 0 if it does not end there.
 func (r *reader) lineEnd() int {
+	end := strings.IndexByte(r.ready, '\n') + 1
 	if r.binary || r.newline != "" {
-		return strings.IndexByte(r.ready, '\n') + 1
+		return end
 	}
-	end := strings.IndexAny(r.ready, "\r\n") + 1
-	if end > 0 && strings.HasPrefix(r.ready[end-1:], "\r\n") {
-		end++
+	if at := strings.IndexByte(r.ready[:cmp.Or(end, len(r.ready))], '\r'); at >= 0 && at+2 != end {
+		return at + 1
 	}
 	return end
 }
 
-// line is readline. The result is a copy, so keeping it does not keep its chunk.
+// line is readline. Unless it is a longLine, the result is good only until the next read.
 func (r *reader) line(t *vm.Thread) string {
+	if r.feed == nil && r.position >= r.feedAt && !r.ended && !r.broken {
+		r.startFeed(t)
+	}
+	if r.feed != nil {
+		if line := r.fedLine(); line != "" {
+			r.witness.Rows++
+			return line
+		}
+	}
 	var long builtins.Text
 	for r.fill(t) {
 		end := r.lineEnd()
 		if end > 0 && long.Len() == 0 {
 			r.witness.Rows++
-			return strings.Clone(r.take(end))
+			return r.take(end)
 		} else if end > 0 {
 			long.Add(t, r.take(end))
 			break
@@ -125,9 +146,10 @@ func (r *reader) some(t *vm.Thread, n int) string {
 // rest is read(), which CPython decodes in one piece.
 func (r *reader) rest(t *vm.Thread) string {
 	var data builtins.Text
+	r.stopFeed()
 	r.ready = strings.Clone(r.ready)
 	if !r.compressed && !r.ended {
-		size := min(r.size, r.size-r.offset+window)
+		size := min(r.size, r.size-r.position)
 		t.Reserve(mem.Bytes(size))
 		data.Grow(int(size))
 	}

@@ -1,7 +1,7 @@
 // Package text is the relation for plain text and bytes: open, gzip.open and the
 // reading methods of Path. A file is streamed through one window, whatever its
 // size, and decoded in CPython's chunks so that an error comes at the same line.
-// The same calls write a program's small outputs.
+// The same calls write a program's small outputs. A file that goes to a JSON parser is the JSON relation's.
 package text
 
 import (
@@ -62,9 +62,13 @@ func (Relation) Name() string { return "text" }
 
 // Recognise implements relations.Relation. The VM checks an argument that is not a constant.
 func (Relation) Recognise(call relations.Call) (json.RawMessage, bool, error) {
-	if isFrameReader(call.Name) {
-		return json.RawMessage(noOptions), true, nil
+	if goesToJSON(call) {
+		return nil, false, nil
 	}
+	return recogniseOpen(call)
+}
+
+func recogniseOpen(call relations.Call) (json.RawMessage, bool, error) {
 	if !slices.Contains([]string{builtinOpen, gzipOpen, pathOpen, readText, readBytes}, call.Name) {
 		return nil, false, nil
 	}
@@ -92,11 +96,7 @@ func (Relation) Bound(scan ir.Scan, _ ir.Config) relations.Footprint {
 	if json.Unmarshal(scan.Facts, &f) != nil {
 		return relations.Footprint{Heap: mem.Unbounded}
 	}
-	footprint := relations.Footprint{Heap: buffers(f.Size, inflates(scan.Call, scan.Path)), Objects: min(mem.Bytes(f.Size), rowObjects)}
-	if scan.Call != gzipOpen && !isFrameReader(scan.Call) {
-		footprint.Windows = records.Windows(f.Size)
-	}
-	return footprint
+	return relations.Footprint{Heap: buffers(f.Size, inflates(scan.Call, scan.Path)), Objects: min(mem.Bytes(f.Size), rowObjects)}
 }
 
 // buffers is what one open file holds: its window, and a chunk as bytes, as text
@@ -109,9 +109,16 @@ func buffers(size int64, compressed bool) mem.Bytes {
 	return mem.Sum(mem.Bytes(min(size, window)), mem.Bytes(min(size, chunk)).Times(copies))
 }
 
-// Verify implements relations.Relation. A program may stop reading when it likes,
-// but it reads from the start without gaps, and meets the end only where it is.
+// Verify implements relations.Relation.
 func (Relation) Verify(scan ir.Scan, w job.ScanWitness, _ bool) error {
+	if records.Used(w) {
+		return errors.New("plain text was read as JSON records")
+	}
+	return verifyPasses(scan, w)
+}
+
+// verifyPasses lets a program stop reading when it likes, if it reads from the start without gaps, and meets the end only where it is.
+func verifyPasses(scan ir.Scan, w job.ScanWitness) error {
 	var f facts
 	if err := json.Unmarshal(scan.Facts, &f); err != nil {
 		return err
@@ -140,5 +147,5 @@ func (Relation) Verify(scan ir.Scan, w job.ScanWitness, _ bool) error {
 	case w.Rows < 0 || w.Rows > delivered:
 		return fmt.Errorf("%d lines came from %d bytes", w.Rows, delivered)
 	}
-	return records.Verify(w)
+	return nil
 }

@@ -89,7 +89,7 @@ func TestPostconditionCatchesFaults(t *testing.T) {
 		"do not fit":      func(_ *ir.Scan, w *job.ScanWitness) { w.Counts[fetchedCount]++ },
 		"were delivered":  func(_ *ir.Scan, w *job.ScanWitness) { w.Counts[deliveredCount]-- },
 		"lines came from": func(_ *ir.Scan, w *job.ScanWitness) { w.Rows = 9 },
-		"were checked":    func(_ *ir.Scan, w *job.ScanWitness) { w.Counts["viewed"]++ },
+		"as JSON records": func(_ *ir.Scan, w *job.ScanWitness) { w.Counts["viewed"]++ },
 		"absent was read": func(s *ir.Scan, _ *job.ScanWitness) { s.Facts = json.RawMessage(`{"absent":true}`) },
 	} {
 		scan, witness := scanned(t, "one\ntwo\n", func(t *vm.Thread, f *File) { vm.Collect(t, f) })

@@ -14,18 +14,17 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
-// pass reads a file once from its start, and keeps the witness.
+// pass reads a file once from its start. The feed may do so on its own thread.
 type pass struct {
 	inputs       fs.FS
 	path         string
 	offset, size int64
-	witness      *job.ScanWitness
 	// failure is the file's own error, as opposed to one in its compression.
 	failure error
 }
 
 func (p *pass) Read(buffer []byte) (int, error) {
-	buffer = buffer[:min(int64(len(buffer)), p.size-p.offset, window)]
+	buffer = buffer[:min(int64(len(buffer)), p.size-p.offset)]
 	if len(buffer) == 0 {
 		return 0, io.EOF
 	}
@@ -33,30 +32,36 @@ func (p *pass) Read(buffer []byte) (int, error) {
 		return 0, p.failure
 	}
 	p.offset += int64(len(buffer))
-	p.witness.Counts[fetchedCount] += int64(len(buffer))
-	p.reach()
 	return len(buffer), nil
-}
-
-func (p *pass) reach() {
-	if len(p.witness.Ranges) == 0 || p.witness.Ranges[0][1] < p.offset {
-		p.witness.Ranges = [][2]int64{{0, p.offset}}
-	}
 }
 
 // source gives a file's bytes, inflated if need be.
 type source struct {
 	pass
-	compressed, ended bool
-	stream            io.Reader
-	buffer            []byte
+	isJSON, compressed, ended bool
+	stream                    io.Reader
+	buffer                    []byte
+	witness                   *job.ScanWitness
+	// position is how many bytes it has given, and counted how many of the file's the witness knows of.
+	position, counted int64
+}
+
+// delivered moves the position, and brings the witness up to date.
+func (s *source) delivered(n int64) {
+	w := s.witness
+	w.Counts[deliveredCount] += n
+	w.Counts[fetchedCount] += s.offset - s.counted
+	if s.position, s.counted = s.position+n, s.offset; s.offset > 0 && (len(w.Ranges) == 0 || w.Ranges[0][1] < s.offset) {
+		w.Ranges = [][2]int64{{0, s.offset}}
+	}
 }
 
 func openSource(t *vm.Thread, call, path string) *source {
 	scan := t.FindScan(call, path, json.RawMessage(noOptions))
 	var f facts
 	t.Check(json.Unmarshal(t.Program().Scans[scan].Facts, &f))
-	s := &source{pass: pass{inputs: t.Inputs(), path: path, size: f.Size, witness: t.Witness(scan)}, compressed: inflates(call, path)}
+	s := &source{pass: pass{inputs: t.Inputs(), path: path, size: f.Size}, witness: t.Witness(scan), compressed: inflates(call, path)}
+	s.isJSON = t.Program().Scans[scan].Relation == JSON{}.Name()
 	if s.witness.Counts == nil {
 		s.witness.Counts = map[string]int64{}
 	}
@@ -83,13 +88,13 @@ func (s *source) next(t *vm.Thread) []byte {
 		return nil
 	}
 	t.Reserve(chunk)
-	n, err := io.ReadAtLeast(s.stream, s.buffer, 1)
-	if errors.Is(err, io.EOF) {
+	// After the feed, a short read brings the chunks back to CPython's.
+	n, err := io.ReadAtLeast(s.stream, s.buffer[:min(int64(len(s.buffer)), chunk-s.position%chunk)], 1)
+	if s.delivered(int64(n)); errors.Is(err, io.EOF) {
 		s.ended, s.stream, s.buffer = true, nil, nil
 		s.witness.Counts[finishedCount]++
 		return nil
 	}
 	s.check(t, err)
-	s.witness.Counts[deliveredCount] += int64(n)
 	return s.buffer[:n]
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"math"
 	"unicode/utf8"
 
 	"github.com/skilleffect/skilleffect/internal/lib/codec"
@@ -29,7 +30,7 @@ func (f *File) forRecords(t *vm.Thread) (in *records.Input, start int64) {
 	}
 	r := f.reader(t)
 	viewed := vm.Local(t, viewedKey{}, func() map[string]io.ReaderAt { return map[string]io.ReaderAt{} })
-	if !records.MayView(t, r.path, r.size) || viewed[r.path] == nil && len(viewed) == maxViewed {
+	if !r.isJSON || !records.MayView(t, r.path, r.size) || viewed[r.path] == nil && len(viewed) == maxViewed {
 		return nil, 0
 	}
 	if viewed[r.path] == nil {
@@ -59,9 +60,8 @@ func (r *reader) peek(t *vm.Thread, offset, size int64) []byte {
 // skip moves a reader that has read nothing past bytes that a view accounts for.
 func (r *reader) skip(t *vm.Thread, offset int64) {
 	r.offset, r.offChunk, r.codec = offset, true, *codec.Must(t, codec.UTF8, "strict")
-	r.witness.Counts[fetchedCount] += offset
-	r.witness.Counts[deliveredCount] += offset
-	r.reach()
+	r.feedAt = math.MaxInt64
+	r.delivered(offset)
 }
 
 // ParseLines implements vm.LineParser.

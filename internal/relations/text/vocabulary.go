@@ -5,7 +5,6 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/lib/builtins"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
-	"github.com/skilleffect/skilleffect/internal/lib/pandas"
 	"github.com/skilleffect/skilleffect/internal/lib/pathlib"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -20,10 +19,6 @@ func (Relation) Vocabulary() vm.Vocabulary {
 	return vm.Vocabulary{
 		Modules: []vm.Module{
 			{Name: "builtins", Members: open("file, " + modeParams)},
-			{Name: "pandas", Members: []vm.Member{{
-				Name: "read_json", Params: "path_or_buf, *, orient=, convert_dates=, encoding=, lines=", Returns: pandas.DataFrameType, Effect: vm.Reads, Call: readFrame,
-			}}},
-			polarsModule(),
 			{Name: "gzip", Members: open("filename, mode=, *, encoding=, errors=, newline=")},
 		},
 		Classes: []vm.Class{
@@ -92,7 +87,7 @@ func method(name, params string, returns *vm.Type, call func(t *vm.Thread, f *Fi
 func fileMembers(data *vm.Type) []vm.Member {
 	return []vm.Member{
 		method("read", "size=, /", data, read),
-		method("readline", "", data, func(t *vm.Thread, f *File, _ vm.Args) vm.Value { return f.value(f.reader(t).line(t)) }),
+		method("readline", "", data, func(t *vm.Thread, f *File, _ vm.Args) vm.Value { return f.copied(t, f.reader(t).line(t)) }),
 		method("readlines", "", vm.ListType, func(t *vm.Thread, f *File, _ vm.Args) vm.Value { return vm.ListOf(t, f) }),
 		method("seek", "offset, /", vm.IntType, rewind),
 		method("close", "", vm.NoneType, func(t *vm.Thread, f *File, _ vm.Args) vm.Value {
@@ -127,6 +122,7 @@ func rewind(t *vm.Thread, f *File, a vm.Args) vm.Value {
 	}
 	f.consumed, f.rewinds = false, f.rewinds+1
 	f.ready(t, false)
+	f.in.stopFeed()
 	f.in = nil
 	return vm.Int(0)
 }

@@ -88,6 +88,15 @@ func (b *book) load(t *vm.Thread, tab int, formulas bool, until int) *xlsx.Sheet
 	return sheet
 }
 
+// inlined returns a sheet whose strings any thread can read, in any order.
+func (b *book) inlined(t *vm.Thread, sheet *xlsx.Sheet) *xlsx.Sheet {
+	inlined, err := sheet.Inlined()
+	if b.check(t, err); inlined != sheet {
+		testify(b.witness, inlined)
+	}
+	return inlined
+}
+
 // reading is how openpyxl reads every sheet of a workbook as it opens it.
 type reading struct {
 	formulas bool
@@ -126,7 +135,9 @@ func (b *book) value(t *vm.Thread, c *xlsx.Cell) vm.Value {
 	case xlsx.Float:
 		return t.BoxFloat(c.Float())
 	case xlsx.Shared:
-		return word(t, b.String(c.Number))
+		text, err := b.Shared(c.Number)
+		b.check(t, err)
+		return word(t, text)
 	case xlsx.Bool:
 		return vm.Bool(c.Number != 0)
 	case xlsx.DateTime:

@@ -32,7 +32,7 @@ func (x *excel) frame(t *vm.Thread, tab int, o *options) vm.Value {
 		until = min(o.nth(max(o.header, 0)+1+o.limit), until)
 	}
 	f := &frame{t: t, opened: x.book, name: x.Tabs[tab].Name}
-	f.table = table{classifier: classifier{x.Book, o.missing}, sheet: x.load(t, tab, false, until), options: o, witness: x.witness}
+	f.table = table{classifier: classifier{x.Book, o.missing}, sheet: x.inlined(t, x.load(t, tab, false, until)), options: o, witness: x.witness}
 	last, width, err := f.measure(until)
 	if x.check(t, err); last == 0 {
 		return vm.Call(t, pandas.DataFrameType)

@@ -99,6 +99,9 @@ func (ws *worksheet) reach(t *vm.Thread, row, last int) {
 }
 
 func (ws *worksheet) row(t *vm.Thread, number int) xlsx.Row {
+	if ws.sheet.Thrashing() {
+		ws.sheet, ws.found.row = ws.workbook.inlined(t, ws.sheet), 0
+	}
 	row, err := ws.sheet.Row(number)
 	ws.workbook.check(t, err)
 	return row

@@ -1,0 +1,76 @@
+package vm
+
+// glimpsedKey is a key of which each part can be glimpsed. It has no parts if that is not so.
+type glimpsedKey struct {
+	parts   []glimpser
+	isTuple bool
+}
+
+// loses reports whether the key would be computed without an exception, and be found worse than a bar by its first part alone.
+func (k *glimpsedKey) loses(f *frame, bar float64, largest bool) bool {
+	if g := k.parts[0](f); !g.isNumber() || !(largest && g.number < bar || !largest && g.number > bar) {
+		return false
+	}
+	for _, part := range k.parts[1:] {
+		if part(f).kind == unseen {
+			return false
+		}
+	}
+	return true
+}
+
+// lead returns the first part of a bar, if that is a number, and the bar has the key's shape.
+func (k *glimpsedKey) lead(bar Value) (float64, bool) {
+	if tuple, ok := bar.(Tuple); ok != k.isTuple || k.parts == nil || ok && len(tuple) == 0 {
+		return 0, false
+	} else if ok {
+		bar = tuple[0]
+	}
+	return exactFloat(bar)
+}
+
+// Sieve serves a search for the best elements. It passes over the rows that cannot be among them, and makes no object of those.
+type Sieve struct {
+	source  Iterator
+	largest bool
+	// key is the key function's, with its frame, or else the elements' own if they come from a generator expression.
+	key       *glimpsedKey
+	frame     *frame
+	generator *generator
+}
+
+// NewSieve takes the elements of an iterator, to be ranked by key, which may be nil.
+func NewSieve(t *Thread, source Iterator, key Value, largest bool) *Sieve {
+	s := &Sieve{source: source, largest: largest}
+	if fn, ok := key.(*Function); ok && fn.code.key.parts != nil && fn.code.params.takesExactly(1) {
+		s.key, s.frame = &fn.code.key, t.newFrame(fn.code, fn.frees)
+		if elements, ok := source.(*listIterator); ok {
+			s.source = &borrower{elements, true}
+		}
+	} else if g, ok := source.(*generator); ok && g.loop != nil && !g.loop.shuffled && (key == nil || key == None) {
+		s.key, s.generator = &g.loop.code.key, g
+	}
+	return s
+}
+
+// Next returns the next element, or nil. It may skip those whose keys are worse than bar, if that is not nil.
+func (s *Sieve) Next(t *Thread, bar Value) Value {
+	if s.key == nil {
+		return s.source.Next(t)
+	}
+	lead, ok := s.key.lead(bar)
+	if !ok {
+		v := s.source.Next(t)
+		return t.keep(&v)
+	}
+	if s.generator != nil {
+		return s.generator.step(t, Loan{}, func(f *frame) bool { return s.key.loses(f, lead, s.largest) })
+	}
+	for slot := &s.frame.vars[0]; ; t.Tick() {
+		v := Lend(t, s.source, Loan{Subscripted, slot})
+		if *slot = v; v == nil || !s.key.loses(s.frame, lead, s.largest) {
+			v, *slot = t.keep(slot), nil
+			return v
+		}
+	}
+}
