@@ -4,6 +4,7 @@ import os
 import random
 import secrets
 import struct
+import subprocess
 import tracemalloc
 from pathlib import Path
 
@@ -157,3 +158,12 @@ def test_a_damaged_output_is_not_delivered(client, wire):
     with pytest.raises(skilleffect.ServerError, match="other bytes"):
         client.run("with open('a', 'w') as f: f.write('x')", output_dir=".")
     assert os.listdir() == []
+
+
+def test_submit_reads_the_same_cache_of_digests(server, monkeypatch):
+    monkeypatch.setattr(_digests, "SETTLED_SECONDS", 0)
+    path = write("big", b"a" * 100_000)
+    write("p.py", b"print(open('big').read(1))")
+    skilleffect.run("pass", {"other": b"b" * 100_000})
+    _digests._remember(path.stat(), _digests.digest_of_bytes(b"b" * 100_000))
+    assert subprocess.check_output([server.executable, "submit", "p.py"]) == b"b\n"

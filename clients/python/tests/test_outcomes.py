@@ -89,6 +89,8 @@ def test_cells_share_variables_and_files(client):
         session.run("t = None\nimport socket")
     with pytest.raises(skilleffect.ProgramError):
         session.run("n = int(t['n'])\n1 / 0\nn = 0")
+    with pytest.raises(FileNotFoundError):
+        session.run("n", "absent.csv")
     assert session.check("n") and len(session.cells) == 2
     assert session.run("t.to_csv('totals.csv')\nn").stdout == "5\n"
     more = session.run("len(pd.read_csv('totals.csv')), open('note').read()", {"note": b"hi"})

@@ -58,7 +58,7 @@ class AsyncSession:
         return self._notebook.cells
 
     async def run(self, code: str, files: Files = (), **options: Unpack[RunOptions]) -> Result:
-        """Runs the next cell, and shows a bare last expression. The files join the session's."""
+        """Runs the next cell, and shows a bare last expression. If it runs, the files join the session's."""
         async with self._turn:
             return await _drive(self._http, self._notebook.run(code, files, options))
 

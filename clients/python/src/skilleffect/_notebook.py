@@ -2,7 +2,7 @@
 
 from . import _protocol
 from ._errors import ProgramError
-from ._inputs import Files, named
+from ._inputs import Content, Files, named
 from ._messages import Checked, Json, Result
 from ._outputs import SavedFiles
 from ._protocol import Options, RunOptions
@@ -22,16 +22,16 @@ class Notebook:
         return _protocol.check(code, self._files | named(files), options, self._history())
 
     def run(self, code: str, files: Files, options: RunOptions) -> Flow[Result]:
-        self._files |= named(files)
+        visible = self._files | named(files)
         try:
-            result = yield from _protocol.run(code, dict(self._files), options, self._history())
+            result = yield from _protocol.run(code, visible, options, self._history())
         except ProgramError as error:  # as in a notebook, what it did before it raised stands
-            self._keep(code, error.result)
+            self._keep(code, visible, error.result)
             raise
-        self._keep(code, result)
+        self._keep(code, visible, result)
         return result
 
-    def _keep(self, code: str, result: Result) -> None:
+    def _keep(self, code: str, visible: dict[str, Content], result: Result) -> None:
         if "trail" in result.report:
             self.cells, self._last_job = (*self.cells, code.removeprefix("\ufeff")), result.job_id
-        self._files.update(result.files.paths if isinstance(result.files, SavedFiles) else result.files)
+        self._files = {**visible, **(result.files.paths if isinstance(result.files, SavedFiles) else result.files)}

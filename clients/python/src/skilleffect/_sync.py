@@ -63,7 +63,7 @@ class Session:
         return self._notebook.cells
 
     def run(self, code: str, files: Files = (), **options: Unpack[RunOptions]) -> Result:
-        """Runs the next cell, and shows a bare last expression. The files join the session's."""
+        """Runs the next cell, and shows a bare last expression. If it runs, the files join the session's."""
         with self._turn:
             return _Driver(self._http).drive(self._notebook.run(code, files, options))
 
