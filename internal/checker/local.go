@@ -79,7 +79,6 @@ func (l *Local) Lookup(name string) (ir.Input, error) {
 	if err != nil {
 		return input, err
 	}
-	input.Real = resolved
 	if direct, err := filepath.Rel(l.roots[0], resolved); err == nil && isLocal(direct) && direct != name {
 		input.SameAs = direct
 	}
@@ -96,6 +95,9 @@ func (l *Local) Lookup(name string) (ir.Input, error) {
 	}
 	return input, nil
 }
+
+// RealPath implements Snapshot.
+func (l *Local) RealPath(name string) (string, error) { return l.locate(name, l.roots) }
 
 // ReadDir implements Snapshot.
 func (l *Local) ReadDir(name string) ([]fs.DirEntry, error) { return located(l, name, os.ReadDir) }

@@ -16,6 +16,8 @@ import (
 type Snapshot interface {
 	// Lookup describes what is at a path, following links. Nothing there is ir.Absent.
 	Lookup(name string) (ir.Input, error)
+	// RealPath is the absolute path without links, or "" if it is not known.
+	RealPath(name string) (string, error)
 	// ReadDir lists a directory, by name.
 	ReadDir(name string) ([]fs.DirEntry, error)
 	// Open opens a file, which implements io.ReaderAt.
@@ -109,6 +111,8 @@ func (p proposed) Lookup(name string) (ir.Input, error) {
 	return ir.Input{Path: name, Kind: ir.Absent}, nil
 }
 
+func (p proposed) RealPath(name string) (string, error) { return p.inputs[name].Real, nil }
+
 func (p proposed) ReadDir(name string) ([]fs.DirEntry, error) {
 	if p.inputs[name].Kind != ir.Directory {
 		return nil, job.Declinef(job.Abstained, job.CodeUnboundedPath, "the proposal does not list the directory %q", name)
@@ -174,9 +178,7 @@ func (r *recorder) Stat(name string) (fs.FileInfo, error) {
 func (r *recorder) RealPath(name string) (string, error) {
 	_, err := r.lookup(name, false)
 	if _, known := r.real[name]; !known && err == nil {
-		var input ir.Input
-		input, err = r.snapshot.Lookup(name)
-		r.real[name] = input.Real
+		r.real[name], err = r.snapshot.RealPath(name)
 	}
 	if err != nil {
 		return "", r.refuse(err)
