@@ -42,7 +42,7 @@ func (in inputs) Verify(input ir.Input) error {
 		return nil
 	}
 	now, err := in.files.Lookup(input.Path)
-	switch {
+	switch now.Real = input.Real; {
 	case err != nil || now.Kind == ir.Absent:
 		return errors.New("it is gone")
 	case now != input:
