@@ -64,6 +64,9 @@ func (p *Process) Limit(bound mem.Bytes) error {
 	return nil
 }
 
+// Ended reports whether the process has exited.
+func (p *Process) Ended() bool { return p.child.Ended() }
+
 // Kill ends the process at once. It may be called at any time, from any goroutine.
 func (p *Process) Kill() { _ = p.child.Process.Kill() }
 

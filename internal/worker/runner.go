@@ -102,7 +102,13 @@ func (r *Runner) takeProcess() (*sandbox.Process, error) {
 	r.spares = r.spares[1:]
 	r.mu.Unlock()
 	s := <-spare
-	return s.process, s.err
+	if s.err != nil || s.process.Ended() { // which is no fault of the job's
+		if s.err == nil {
+			_, _ = s.process.Finish()
+		}
+		return r.start()
+	}
+	return s.process, nil
 }
 
 // Close ends the processes that Prestart started and no task used.

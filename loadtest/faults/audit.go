@@ -26,29 +26,44 @@ const lostShare = 2
 
 // audit looks at the mended fleet, stops it, and looks again.
 func (r *run) audit(ctx context.Context, jobs []*trial) {
-	if r.outcomes[lost] > max(2, len(jobs)*lostShare/100) {
-		r.breach(rightOutput, "%d jobs %s", r.outcomes[lost], lost)
-	}
-	// Leases expire and sweeps come round by themselves.
-	left := r.leftovers(ctx)
-	for start := time.Now(); left != nil && time.Since(start) < stall && rig.Sleep(ctx, time.Second); {
-		left = r.leftovers(ctx)
-	}
-	if left != nil {
-		r.breach(nothingLeft, "%v", left)
-	}
+	r.checkLosses(len(jobs))
+	r.awaitClean(ctx, func() error { return r.leftovers(ctx) })
 	for _, service := range r.fleet.Services() {
-		if !service.Alive() {
-			r.breach(servicesLast, "%s ended by itself", service.Name)
-		} else if err := stop(ctx, service.Process); err != nil {
-			r.breach(servicesLast, "%v", err)
-		}
-		if err := hostLeftovers(service, 0); err != nil {
-			r.breach(nothingLeft, "%v", err)
-		}
+		r.stopClean(ctx, service)
 	}
 	if err := r.auditBucket(ctx, jobs); err != nil {
 		r.breach(runIsSound, "reading the bucket: %v", err)
+	}
+}
+
+func (f *findings) checkLosses(jobs int) {
+	if f.outcomes[lost] > max(2, jobs*lostShare/100) {
+		f.breach(rightOutput, "%d jobs %s", f.outcomes[lost], lost)
+	}
+}
+
+// awaitClean gives leases time to expire, and sweeps time to come round.
+func (f *findings) awaitClean(ctx context.Context, leftovers func() error) {
+	left := leftovers()
+	if left != nil {
+		f.logf("waiting for the end of %v", left)
+	}
+	for start := time.Now(); left != nil && time.Since(start) < stall && rig.Sleep(ctx, time.Second); {
+		left = leftovers()
+	}
+	if left != nil {
+		f.breach(nothingLeft, "%v", left)
+	}
+}
+
+func (f *findings) stopClean(ctx context.Context, service *rig.Service) {
+	if !service.Alive() {
+		f.breach(servicesLast, "%s ended by itself", service.Name)
+	} else if err := stop(ctx, service.Process); err != nil {
+		f.breach(servicesLast, "%v", err)
+	}
+	if err := hostLeftovers(service, 0); err != nil {
+		f.breach(nothingLeft, "%v", err)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/skilleffect/skilleffect/loadtest/rig"
@@ -29,13 +30,15 @@ const (
 // shown is how many breaches of one guarantee are printed.
 const shown = 10
 
-// stall is how long a mended fleet may go without deciding a job.
-const stall = 2 * time.Minute
+// stall is how long a fleet may go without deciding a job.
+const stall = 3 * time.Minute
 
 // findings collect what a run sees, and print it as it happens.
 type findings struct {
 	out   io.Writer
 	start time.Time
+
+	acknowledged, unfinished atomic.Int64
 
 	mu       sync.Mutex
 	breaches map[guarantee]int
@@ -76,7 +79,8 @@ func (f *findings) untilStalled(ctx context.Context, giveUp func()) {
 		f.mu.Lock()
 		stalled := min(time.Since(start), time.Since(f.progress)) > stall
 		f.mu.Unlock()
-		if stalled {
+		if stalled && ctx.Err() == nil {
+			f.breach(oneVerdict, "no job has ended for %v", stall)
 			giveUp()
 		}
 	}

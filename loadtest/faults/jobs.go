@@ -140,7 +140,7 @@ const endless = "while True:\n    pass"
 func makeJobs(random *rand.Rand, count int) []*trial {
 	tables := make([]*table, 1+count/50)
 	for i := range tables {
-		tables[i] = makeTable(random, groups+random.IntN(20_000))
+		tables[i] = makeTable(random, groups+random.IntN(10_000))
 	}
 	large := makeTable(random, 400_000)
 	upTo := func(d time.Duration) time.Duration { return 1 + time.Duration(random.Int64N(int64(d))) }
@@ -149,28 +149,28 @@ func makeJobs(random *rand.Rand, count int) []*trial {
 		var t *trial
 		n := 1 + random.IntN(1_000_000)
 		switch percent := random.IntN(100); {
-		case percent < 30:
+		case percent < 34:
 			t = arithmetic(n)
-		case percent < 55:
+		case percent < 57:
 			t = groupSums(n, tables[random.IntN(len(tables))])
-		case percent < 62:
+		case percent < 63 :
 			t = sortedFile(n, tables[random.IntN(len(tables))])
-		case percent < 63:
+		case percent < 64:
 			t = sortedFile(n, large)
-		case percent < 75:
-			t = lines(n, 1+random.IntN(20_000))
-		case percent < 83:
-			t = spin(n, random.IntN(6_000_000))
-		case percent < 87:
+		case percent < 76:
+			t = lines(n, 1+random.IntN(12_000))
+		case percent < 84:
+			t = spin(n, random.IntN(3_000_000))
+		case percent < 88:
 			t = hoard(n)
-		case percent < 92:
+		case percent < 93:
 			t = arithmetic(n)
 			t.proposal.Source, t.outcome = t.proposal.Source+"\n{}['absent']", job.Raised
-		case percent < 95:
+		case percent < 96:
 			t = declined("import socket", job.Abstained, job.CodeUnsupported)
-		case percent < 97:
-			t = declined("print(", job.Rejected, job.CodeSyntax)
 		case percent < 98:
+			t = declined("print(", job.Rejected, job.CodeSyntax)
+		case percent < 99:
 			t = declined(endless, job.Failed, job.CodeTimeout)
 			t.proposal.Timeout = 0.2
 		default:

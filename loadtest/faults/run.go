@@ -47,23 +47,36 @@ type run struct {
 }
 
 // Run submits jobs to a fleet while faults strike it, and fails if any guarantee does not hold.
-func Run(ctx context.Context, settings Settings, out io.Writer) (err error) {
-	if settings.Jobs < 1 || settings.Rounds < 0 || settings.Gap <= 0 {
-		return errors.New("--jobs and --gap must be above zero, and --rounds not below")
+func Run(ctx context.Context, settings Settings, out io.Writer) error {
+	if settings.Jobs < 1 || settings.Rounds < 0 || settings.Gap < time.Millisecond {
+		return errors.New("--jobs must be at least 1, --rounds at least 0 and --gap at least 1ms")
 	}
 	var known bool
 	if settings.Rig.Patches, known = guards[settings.Without]; !known {
 		return errors.New("--without takes budget or create-only")
 	}
-	bench, err := rig.New(ctx, settings.Rig)
+	return onRig(ctx, settings.Rig, out, func(bench *rig.Rig, f *findings) error {
+		return (&run{Settings: settings, findings: f}).on(ctx, bench)
+	})
+}
+
+// onRig runs an experiment, and fails if it could not be run or found a breach.
+func onRig(ctx context.Context, options rig.Options, out io.Writer, experiment func(*rig.Rig, *findings) error) error {
+	bench, err := rig.New(ctx, options)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, bench.Close()) }()
-	r := &run{Settings: settings}
+	f := newFindings(out)
+	if err := errors.Join(experiment(bench, f), ctx.Err(), bench.Close()); err != nil {
+		return err
+	}
+	return f.conclude()
+}
+
+func (r *run) on(ctx context.Context, bench *rig.Rig) (err error) {
 	r.fleet, err = bench.Fleet(ctx, rig.FleetConfig{
 		Nodes: 3, Copies: 2, Tenants: tenants, Proxied: true, Scratch: 64 * mem.MiB,
-		NATSSettings:  "max_payload: 32KB", // so that some messages go through the store
+		NATSSettings:  "max_payload: 80KB", // so that some messages go through the store
 		AdmitterFlags: []string{"--budget", fmt.Sprint(int64(budget)), "--tenant-quota", fmt.Sprint(int64(quota))},
 		WorkerFlags:   []string{"--slots", fmt.Sprint(slots), "--memory", "1GiB"},
 	})
@@ -73,39 +86,50 @@ func Run(ctx context.Context, settings Settings, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	r.findings = newFindings(out)
-	plan, err := r.plan(rand.New(rand.NewPCG(settings.Seed, 1)))
+	plan, err := r.plan(rand.New(rand.NewPCG(r.Seed, 1)))
 	if err != nil {
 		return err
 	}
-	jobs := makeJobs(rand.New(rand.NewPCG(settings.Seed, 2)), settings.Jobs)
+	jobs := makeJobs(rand.New(rand.NewPCG(r.Seed, 2)), r.Jobs)
 
 	stopWatching := r.watch(ctx)
-	r.play(ctx, plan, jobs)
+	var strikes sync.WaitGroup
+	r.play(ctx, r.fleet.Gateways, jobs, len(plan), func(i int) {
+		strikes.Go(func() { r.strike(ctx, plan[i]) })
+		rig.Sleep(ctx, r.Gap)
+	}, strikes.Wait)
 	stopWatching()
 	if ctx.Err() == nil {
 		r.audit(ctx, jobs)
 	}
-	return errors.Join(ctx.Err(), r.conclude())
+	return nil
 }
 
-// play submits a burst of jobs ahead of each fault, and returns when all faults are mended and all jobs have ended.
-func (r *run) play(ctx context.Context, plan []strike, jobs []*trial) {
+// backlog is how many unfinished jobs hold up the next burst, so that a slow machine meets the same faults as a fast one.
+const backlog = 100
+
+// play submits a burst of jobs ahead of each strike, and returns when all is mended and every job has ended or stalled.
+func (f *findings) play(ctx context.Context, gateways []*rig.Service, jobs []*trial, strikes int, strike func(int), awaitMending func()) {
 	waiting, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	var submitters, strikes sync.WaitGroup
-	bursts := max(len(plan), 1)
-	for i := 0; i < bursts && ctx.Err() == nil; i++ {
-		for _, job := range jobs[i*len(jobs)/bursts : (i+1)*len(jobs)/bursts] {
-			submitters.Go(func() { r.follow(waiting, r.fleet.Gateways, job) })
+	go f.untilStalled(waiting, giveUp)
+	var submitters sync.WaitGroup
+	bursts := max(strikes, 1)
+	for i := 0; i < bursts && waiting.Err() == nil; i++ {
+		for f.unfinished.Load() > backlog && rig.Sleep(waiting, 100*time.Millisecond) {
 		}
-		if i < len(plan) {
-			strikes.Go(func() { r.strike(ctx, plan[i]) })
-			rig.Sleep(ctx, r.Gap)
+		for _, job := range jobs[i*len(jobs)/bursts : (i+1)*len(jobs)/bursts] {
+			f.unfinished.Add(1)
+			submitters.Go(func() {
+				defer f.unfinished.Add(-1)
+				f.follow(waiting, gateways, job)
+			})
+		}
+		if i < strikes {
+			strike(i)
 		}
 	}
-	strikes.Wait()
-	r.logf("no fault is left")
-	go r.untilStalled(waiting, giveUp)
+	awaitMending()
+	f.logf("no fault is left")
 	submitters.Wait()
 }

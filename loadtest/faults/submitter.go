@@ -102,14 +102,17 @@ func (f *findings) follow(ctx context.Context, gateways []*rig.Service, t *trial
 	if t.twice {
 		others.Go(func() { hear(s.submit(ctx, first+1)) })
 	}
-	decided := hear(s.submit(ctx, first))
-	if decided && t.cancelAfter > 0 {
+	answered := hear(s.submit(ctx, first))
+	if answered {
+		f.acknowledged.Add(1)
+	}
+	if answered && t.cancelAfter > 0 {
 		others.Go(func() { hear(s.cancel(ctx, first)) })
 		others.Go(func() { hear(s.cancel(ctx, first+1)) })
 	}
-	decided = decided && hear(s.await(ctx, first))
+	answered = answered && hear(s.await(ctx, first))
 	others.Wait()
-	if !decided {
+	if !answered {
 		return
 	}
 	if t.twice {

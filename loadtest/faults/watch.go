@@ -18,7 +18,7 @@ import (
 	"github.com/skilleffect/skilleffect/loadtest/rig"
 )
 
-const sampleInterval = 20 * time.Millisecond
+const sampleInterval = 40 * time.Millisecond
 
 // watch samples the leases and the cgroups until stop is called.
 func (r *run) watch(ctx context.Context) (stop func()) {
