@@ -19,7 +19,9 @@ func faultsCommand() *cobra.Command {
 		Use:   "faults",
 		Short: "Break a fleet under load, and check its guarantees",
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return faults.Run(cmd.Context(), settings, cmd.OutOrStdout()) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return faults.Run(cmd.Context(), settings, cmd.OutOrStdout())
+		},
 	}
 	flags := command.Flags()
 	settings.Rig.AddFlags(flags)

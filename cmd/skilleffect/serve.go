@@ -62,6 +62,8 @@ else the one that you last started here with 'skilleffect serve'.`,
 	})
 	settings.Stdout, settings.Stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 	cmd.Flags().Var(mem.Flag{Bytes: &settings.Cap}, "cap", "the most memory the job may have (default 128MiB)")
+	cmd.Flags().DurationVar(&settings.Timeout, "timeout", 0, "stop the program after `DURATION`, if that is sooner than the server would")
+	cmd.Flags().DurationVar(&settings.QueueTimeout, "queue-timeout", 0, "give up if the job has not started after `DURATION`, if that is sooner than the server would")
 	cmd.Flags().StringArrayVar(&settings.Inputs, "inputs", nil, "also let the program read below `DIR`; may be repeated")
 	cmd.Flags().StringVar(&settings.ReportPath, "report", "", "write the report to `FILE` as JSON")
 	return cmd

@@ -49,6 +49,7 @@ func (s *Service) Serve(ctx context.Context) error {
 	s.toCheck.extra = cap(s.checks) - 1
 	group.Go(func() error { return s.Queue.ConsumeProposals(ctx, s.admit) })
 	group.Go(func() error { return s.Queue.ConsumeReturned(ctx, s.readmit) })
+	group.Go(func() error { return s.expireStranded(ctx) })
 	return group.Wait()
 }
 
@@ -131,12 +132,17 @@ func (s *Service) Plan(ctx context.Context, tenant string, proposal *job.Proposa
 	return s.Check(ctx, tenant, proposal)
 }
 
+// queueDeadline is when a job must have started, and its verdict if it has not.
+func (s *Service) queueDeadline(order *job.Order) (time.Time, *job.Decline) {
+	timeout, since := order.QueueTimeout.Within(s.QueueTimeout), cmp.Or(order.WaitingSince, order.Job.SubmittedAt)
+	return since.Add(timeout), job.Declinef(job.Failed, job.CodeTimeout, "the job waited %v for %v and a worker", timeout, order.Record.Bound).
+		WithHint("submit it again when the pool is less busy, and see that a worker is running")
+}
+
 // dispatch waits for a lease while the job is wanted, and sends it to the workers.
 func (s *Service) dispatch(ctx, wanted context.Context, order *job.Order) error {
-	timeout, since := order.QueueTimeout.Within(s.QueueTimeout), cmp.Or(order.WaitingSince, order.Job.SubmittedAt)
-	errWaited := job.Declinef(job.Failed, job.CodeTimeout, "the job waited %v for %v and a worker", timeout, order.Record.Bound).
-		WithHint("submit it again when the pool is less busy, and see that a worker is running")
-	wanted, cancel := context.WithDeadlineCause(wanted, since.Add(timeout), errWaited)
+	deadline, errWaited := s.queueDeadline(order)
+	wanted, cancel := context.WithDeadlineCause(wanted, deadline, errWaited)
 	defer cancel()
 	s.Queue.History().Entered(ctx, order, job.Waiting)
 	lease, err := s.acquire(wanted, order)

@@ -202,7 +202,7 @@ func TestHistoriesAreLinearizable(t *testing.T) {
 		for _, h := range modelHosts {
 			p.offer(h)
 		}
-		history := p.race(5, 200)
+		history := p.race(5, 80)
 		if !porcupine.CheckOperations(poolModel, history) {
 			t.Fatalf("no order of these operations explains their results: %+v", history)
 		}

@@ -24,8 +24,9 @@ const doorSlots = 16
 
 // A receipt answers a plain NATS client. Its status is the one that HTTP would give.
 type receipt struct {
-	Status int    `json:"status"`
-	Error  string `json:"error,omitempty"`
+	Status     int    `json:"status"`
+	Error      string `json:"error,omitempty"`
+	RetryAfter int    `json:"retry_after_seconds,omitempty"`
 }
 
 // OpenDoor takes proposals from plain NATS clients, until shut is called. They
@@ -62,7 +63,7 @@ func (q *Queue) OpenDoor() (shut func(), err error) {
 func (q *Queue) takeIn(request *nats.Msg) receipt {
 	ref := job.Ref{Tenant: strings.TrimPrefix(request.Subject, doorSubject), ID: request.Header.Get(HeaderJob)}
 	if err := ref.Validate(); err != nil {
-		return receipt{http.StatusBadRequest, fmt.Sprintf("%v; put the job id in the header %s", err, HeaderJob)}
+		return receipt{Status: http.StatusBadRequest, Error: fmt.Sprintf("%v; put the job id in the header %s", err, HeaderJob)}
 	}
 	ctx, span := telemetry.Start(telemetry.Extract(context.Background(), request.Header), "submit", ref)
 	err := q.Propose(ctx, ref, request.Data)
@@ -71,10 +72,11 @@ func (q *Queue) takeIn(request *nats.Msg) receipt {
 	case err == nil:
 		return receipt{Status: http.StatusAccepted}
 	case errors.Is(err, ErrFull):
-		return receipt{http.StatusTooManyRequests, "the queue is full; submit again in a few seconds"}
+		pause := q.RetryAfter(ctx, ref.Tenant)
+		return receipt{http.StatusTooManyRequests, fmt.Sprint("the queue is full; submit again in ", pause), int(pause.Seconds())}
 	}
 	slog.ErrorContext(ctx, "a proposal was not queued", "job", ref, "error", err)
-	return receipt{http.StatusServiceUnavailable, "the server cannot use its queue or store; submit again with the same id"}
+	return receipt{Status: http.StatusServiceUnavailable, Error: "the server cannot use its queue or store; submit again with the same id"}
 }
 
 // Ping reports whether JetStream answers for the stream of proposals.

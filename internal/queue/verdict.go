@@ -86,10 +86,8 @@ func (q *Queue) Await(ctx context.Context, ref job.Ref, first func() error) (*jo
 		return nil, err
 	}
 	defer func() { _ = subscription.Unsubscribe() }()
-	// An announcement can fall into a reconnection, and the manifest cannot.
-	tick := time.NewTicker(2 * time.Second)
-	defer tick.Stop()
-	for {
+	for pause := 2 * time.Second; ; pause = min(4*pause, 30*time.Second) {
+		reconnections := q.conn.Stats().Reconnects
 		verdict, err := store.ReadVerdict(context.WithoutCancel(ctx), q.store, ref)
 		if !errors.Is(err, fs.ErrNotExist) {
 			return verdict, err
@@ -99,11 +97,25 @@ func (q *Queue) Await(ctx context.Context, ref job.Ref, first func() error) (*jo
 				return nil, err
 			}
 		}
+		if err := q.awaitNews(ctx, announcements, reconnections, pause); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// awaitNews returns when the store is worth another look. An announcement can be
+// lost, above all in a reconnection, but thousands of waiters must not poll the store.
+func (q *Queue) awaitNews(ctx context.Context, announcements <-chan *nats.Msg, reconnections uint64, pause time.Duration) error {
+	for start := time.Now(); ; {
 		select {
 		case <-announcements:
-		case <-tick.C:
+			return nil
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return context.Cause(ctx)
+		case <-time.After(2 * time.Second):
+			if time.Since(start) >= pause || !q.conn.IsConnected() || q.conn.Stats().Reconnects != reconnections {
+				return nil
+			}
 		}
 	}
 }

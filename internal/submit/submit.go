@@ -24,6 +24,8 @@ import (
 // Settings are the flags and streams of one submission.
 type Settings struct {
 	Cap mem.Bytes
+	// Timeout and QueueTimeout, if set, shorten the server's.
+	Timeout, QueueTimeout time.Duration
 	// Inputs are directories that may be read besides the working one.
 	Inputs         []string
 	ReportPath     string
@@ -32,6 +34,9 @@ type Settings struct {
 
 // Run submits "PROGRAM.py ARG...". An error that is not a cli.Exit is wrong usage.
 func Run(ctx context.Context, settings Settings, words []string) error {
+	if settings.Timeout < 0 || settings.QueueTimeout < 0 {
+		return errors.New("--timeout and --queue-timeout must not be negative")
+	}
 	delivery := cli.Delivery{Program: words[0], Dir: ".", Stdout: settings.Stdout, Stderr: settings.Stderr, ReportPath: settings.ReportPath}
 	local, err := checker.NewLocal(".", settings.Inputs...)
 	if err = errors.Join(err, delivery.CheckReportPath()); err != nil {
@@ -44,6 +49,7 @@ func Run(ctx context.Context, settings Settings, words []string) error {
 		return err
 	}
 	proposal.Cap = settings.Cap
+	proposal.Timeout, proposal.QueueTimeout = job.Seconds(settings.Timeout.Seconds()), job.Seconds(settings.QueueTimeout.Seconds())
 	proposal.Inputs, err = checker.New(registry.Relations(), registry.Library()).Resolve(ctx, proposal, local)
 	var paths []string
 	for _, input := range proposal.Inputs {

@@ -153,7 +153,7 @@ func makeJobs(random *rand.Rand, count int) []*trial {
 			t = arithmetic(n)
 		case percent < 57:
 			t = groupSums(n, tables[random.IntN(len(tables))])
-		case percent < 63 :
+		case percent < 63:
 			t = sortedFile(n, tables[random.IntN(len(tables))])
 		case percent < 64:
 			t = sortedFile(n, large)

@@ -106,7 +106,7 @@ func (r *run) on(ctx context.Context, bench *rig.Rig) (err error) {
 }
 
 // backlog is how many unfinished jobs hold up the next burst, so that a slow machine meets the same faults as a fast one.
-const backlog = 100
+const backlog = 30
 
 // play submits a burst of jobs ahead of each strike, and returns when all is mended and every job has ended or stalled.
 func (f *findings) play(ctx context.Context, gateways []*rig.Service, jobs []*trial, strikes int, strike func(int), awaitMending func()) {

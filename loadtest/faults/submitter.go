@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	longPoll = 10 * time.Second
+	longPoll = 25 * time.Second
 	// lost counts the jobs that faults cost all their attempts.
 	lost = "failed after three lost attempts"
 )
@@ -32,7 +32,7 @@ type submitter struct {
 // persist repeats a request, from one gateway to the next, until it succeeds or is refused for good.
 func (s submitter) persist(ctx context.Context, first int, request func(context.Context, *client.Client) error) error {
 	for turn := first; ; turn++ {
-		attempt, cancel := context.WithTimeout(ctx, 2*longPoll)
+		attempt, cancel := context.WithTimeout(ctx, longPoll+10*time.Second)
 		err := request(attempt, s.gateways[turn%len(s.gateways)].Client(s.Tenant))
 		cancel()
 		refusal, refused := errors.AsType[*client.Error](err)

@@ -49,7 +49,7 @@ func (r *Rig) programs(ctx context.Context) (string, error) {
 		return "", err
 	}
 	bin := filepath.Join(r.Dir, "bin")
-	_, err = goTool(ctx, "build", "-overlay", overlay, "-o", bin+"/", module+"/cmd/...")
+	_, err = goTool(ctx, "build", "-ldflags=-w", "-overlay", overlay, "-o", bin+"/", module+"/cmd/...")
 	return bin, err
 }
 

@@ -5,6 +5,7 @@ package workloop
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"log/slog"
@@ -162,6 +163,8 @@ func (s *Service) execute(ctx, held context.Context, order *job.Order, task work
 		}
 	case hostFault(execution) && order.Losses+1 < maxLosses:
 		return s.retry(ctx, order, result.Diagnostics[0].Cause)
+	case hostFault(execution):
+		result.Diagnostics[0].Cause = lostTooOften(result.Diagnostics[0].Cause)
 	}
 
 	s.Queue.History().Entered(ctx, order, job.Publishing)
@@ -217,7 +220,11 @@ func (s *Service) retry(ctx context.Context, order *job.Order, cause string) err
 	if order.Losses++; order.Losses < maxLosses {
 		return s.giveBack(ctx, order)
 	}
-	return s.abandon(ctx, order, job.Declinef(job.Failed, job.CodeInfrastructure, "the job was lost %d times, last because %s", order.Losses, cause))
+	return s.abandon(ctx, order, job.Declinef(job.Failed, job.CodeInfrastructure, "%s", lostTooOften(cause)))
+}
+
+func lostTooOften(cause string) string {
+	return fmt.Sprintf("the job was lost %d times, last because %s", maxLosses, cause)
 }
 
 func (s *Service) giveBack(ctx context.Context, order *job.Order) error {
