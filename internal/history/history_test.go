@@ -161,6 +161,11 @@ func TestTheManifestOverrulesTheHistory(t *testing.T) {
 	if detail, err := f.Show(f.ctx, origin.Ref); err != nil || detail.Outcome != job.Failed || detail.Proposal != nil {
 		t.Errorf("a job that is older than the history gave %+v, %v", detail, err)
 	}
+	waiting := job.Ref{Tenant: "a", ID: "waiting"}
+	must(t, store.MarkPending(f.ctx, f.Store, waiting, ""))
+	if detail, err := f.Show(f.ctx, waiting); err != nil || detail.State != job.Queued {
+		t.Errorf("a waiting job that the history lost gave %+v, %v", detail, err)
+	}
 	if ids, _ := f.all("a", history.Filter{Limit: 1}); ids != nil {
 		t.Errorf("an empty history lists %q", ids)
 	}

@@ -121,8 +121,10 @@ func (l *Log) Show(ctx context.Context, ref job.Ref) (*job.Detail, error) {
 	if err := ifPresent(err); err != nil {
 		return nil, err
 	}
-	if verdict == nil && submitted.IsZero() {
-		return nil, fs.ErrNotExist
+	if verdict == nil && submitted.IsZero() { // the history may have lost a job that is still waiting
+		if _, err := store.Pending(ctx, l.Store, ref); err != nil {
+			return nil, err
+		}
 	}
 	if verdict != nil && !verdict.Job.SubmittedAt.IsZero() && verdict.Job.ProposalDigest != "" {
 		submitted = verdict.Job.SubmittedAt
