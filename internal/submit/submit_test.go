@@ -83,6 +83,9 @@ func TestSubmitToALocalServer(t *testing.T) {
 	submit(t, Settings{}, "open('"+here+"/absolute.txt', 'w').write('x')", 0, "")
 	submit(t, Settings{}, "print(open('absolute.txt').read())", 0, "x\n")
 	submit(t, Settings{Inputs: []string{filepath.Dir(elsewhere)}}, "open('"+elsewhere+"2', 'w')", 3, "outside-path")
+	submit(t, Settings{}, "from pathlib import Path\nhere = Path(__file__).resolve().parent\n(here / 'new').mkdir()\n"+
+		"(here / 'new/copy.txt').write_text((here / 'in.txt').read_text())\nprint(__file__)", 0, here+"/job.py\n")
+	submit(t, Settings{}, "print(open('new/copy.txt').read())", 0, "two\n")
 	submit(t, Settings{}, "open('absent.txt')", 1, "FileNotFoundError")
 	submit(t, Settings{Cap: 1 << 20}, "print(1)", 3, "over-cap")
 }

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/syntax"
 )
@@ -39,58 +40,56 @@ func (t *Thread) EffectOn(made Turn) {
 	}
 }
 
-// shuffledLoop is one run of such a loop.
+// shuffledLoop is such a loop. It is compiled when it first runs.
 type shuffledLoop struct {
 	compiler
 	loop    *syntax.For
 	tallies map[*syntax.Symbol]*tally
 	// passing holds the other variables that the loop assigns.
 	passing map[*syntax.Symbol]bool
+	body    statement
+	step    func(*frame, Iterator) bool
+	// outside is the thread's unorderedDepth around the run that is under way, if running.
+	outside int
+	running bool
 }
 
-func (c compiler) runShuffled(n *syntax.For, f *frame, source Value) flow {
-	t := c.t
-	l := &shuffledLoop{c, n, map[*syntax.Symbol]*tally{}, map[*syntax.Symbol]bool{}}
-	l.instead = map[syntax.Stmt]statement{}
-	maps.Copy(l.instead, c.instead)
-	l.plan()
-	body, advance, outer := l.block(n.Body), l.advance(n.Target, n.Iter.Position()), t.turns
-	unbind := func() {
-		for symbol := range l.passing {
-			*t.slot(f, symbol) = nil
-		}
+func (l *shuffledLoop) run(f *frame, source Value) flow {
+	t := l.t
+	if l.running {
+		t.AbstainOrder()
+	} else if l.body == nil {
+		l.plan()
 	}
-	it, more := IterUnordered(t, source), true
-	for first := true; more; first = false {
-		t.Shuffled(func() {
+	outer, it, more := t.turns, IterUnordered(t, source), true
+	l.outside, l.running = t.unorderedDepth, true
+	for symbol, tally := range l.tallies {
+		tally.begin(t, t.slot(f, symbol))
+	}
+	t.Shuffled(func() {
+		for more {
 			t.turns.last++
 			t.turns.current, t.turns.depth = t.turns.last, t.unorderedDepth
-			if unbind(); first {
-				l.takeTallies(f)
+			for symbol := range l.passing {
+				*t.slot(f, symbol) = nil
 			}
-			if more = advance(f, it); more {
-				body(f)
+			if more = l.step(f, it); more {
+				l.body(f)
 			}
-		})
-	}
-	t.turns.current, t.turns.depth = outer.current, outer.depth
+		}
+	})
+	t.turns.current, t.turns.depth, l.running = outer.current, outer.depth, false
 	for symbol, tally := range l.tallies {
-		*t.slot(f, symbol) = tally.result(t)
+		*t.slot(f, symbol) = tally.end(t)
 	}
 	return flowNext
 }
 
-func (l *shuffledLoop) takeTallies(f *frame) {
-	for symbol, tally := range l.tallies {
-		slot := l.t.slot(f, symbol)
-		if tally.value, *slot = *slot, nil; tally.value == nil {
-			l.t.AbstainOrder()
-		}
-	}
-}
-
 // plan sorts the variables into their kinds, and replaces the statements that contribute to tallies.
 func (l *shuffledLoop) plan() {
+	around := l.instead
+	l.tallies, l.passing, l.instead = map[*syntax.Symbol]*tally{}, map[*syntax.Symbol]bool{}, map[syntax.Stmt]statement{}
+	maps.Copy(l.instead, around)
 	var contributions []contribution
 	syntax.Walk(l.loop, func(node syntax.Node) bool {
 		if stmt, ok := node.(syntax.Stmt); ok {
@@ -119,6 +118,7 @@ func (l *shuffledLoop) plan() {
 	for symbol := range l.tallies {
 		withhold(symbol)
 	}
+	l.body, l.step = l.block(l.loop.Body), l.advance(l.loop.Target, l.loop.Iter.Position())
 }
 
 // note abstains on a node that could record the order, and reports whether to look inside it.
@@ -171,10 +171,10 @@ func (l *shuffledLoop) replace(found contribution) {
 	if sum.how != found.how || found.how >= joining && !l.isUnshared(symbol) {
 		t.AbstainOrder()
 	}
-	key, value, outside := l.expr(found.key), l.expr(found.value), t.unorderedDepth
+	key, value := l.expr(found.key), l.expr(found.value)
 	l.instead[found.stmt] = func(f *frame) flow {
 		k, v, inside := key(f), value(f), t.unorderedDepth
-		t.pos, t.unorderedDepth = found.stmt.Position(), outside
+		t.pos, t.unorderedDepth = found.stmt.Position(), l.outside
 		sum.take(t, found.op, k, v)
 		t.unorderedDepth = inside
 		return flowNext
@@ -182,45 +182,50 @@ func (l *shuffledLoop) replace(found contribution) {
 }
 
 // isUnshared reports whether a variable is the only way to its container: it was
-// made empty earlier in the loop's block, and has not been handed on since.
+// made empty earlier in a block around the loop, and has not been handed on since.
 func (l *shuffledLoop) isUnshared(symbol *syntax.Symbol) bool {
-	var before []syntax.Stmt
-	look := func(blocks ...[]syntax.Stmt) {
+	type position struct {
+		parent syntax.Stmt
+		before []syntax.Stmt
+	}
+	positions, captured := map[syntax.Stmt]position{}, handsOn(l.loop.Iter, symbol)
+	note := func(parent syntax.Stmt, blocks ...[]syntax.Stmt) {
 		for _, block := range blocks {
 			for i, stmt := range block {
-				if stmt == l.loop {
-					before = block[:i]
-				}
+				positions[stmt] = position{parent, block[:i]}
 			}
 		}
 	}
-	look(l.module.Body)
-	captured := handsOn(l.loop.Iter, symbol)
+	note(nil, l.module.Body)
 	for _, stmt := range l.module.Body {
 		syntax.Walk(stmt, func(node syntax.Node) bool {
 			switch n := node.(type) {
 			case *syntax.FunctionDef:
-				look(n.Body)
+				note(nil, n.Body)
 				captured = captured || n.Scope != l.code.scope && handsOn(n, symbol)
 			case *syntax.Lambda:
 				captured = captured || handsOn(n, symbol)
 			case *syntax.If:
-				look(n.Body, n.Orelse)
+				note(n, n.Body, n.Orelse)
 			case *syntax.For:
-				look(n.Body)
+				note(n, n.Body)
 			case *syntax.With:
-				look(n.Body)
+				note(n, n.Body)
 			case *syntax.Try:
-				look(n.Body)
+				note(n, n.Body)
 			}
 			return true
 		})
 	}
-	for i := len(before) - 1; i >= 0 && !captured; i-- {
-		if assign, ok := before[i].(*syntax.Assign); ok && len(assign.Targets) == 1 && symbolOf(assign.Targets[0]) == symbol {
-			return isEmptyContainer(assign.Value)
+	for at := positions[l.loop]; !captured; at = positions[at.parent] {
+		for _, stmt := range slices.Backward(at.before) {
+			if assign, ok := stmt.(*syntax.Assign); ok && len(assign.Targets) == 1 && symbolOf(assign.Targets[0]) == symbol {
+				return isEmptyContainer(assign.Value)
+			} else if handsOn(stmt, symbol) {
+				return false
+			}
 		}
-		captured = handsOn(before[i], symbol)
+		captured = at.parent == nil || handsOn(at.parent, symbol)
 	}
 	return false
 }

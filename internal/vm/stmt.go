@@ -140,12 +140,12 @@ func (c *compiler) while(n *syntax.While) statement {
 func (c *compiler) forStmt(n *syntax.For) statement {
 	t, pos, iterable, advance := c.t, n.Iter.Position(), c.expr(n.Iter), c.advance(n.Target, n.Iter.Position())
 	body, orelse, takeOver := c.block(n.Body), c.block(n.Orelse), c.fillingLoop(n)
-	later := *c
+	inAnyOrder := &shuffledLoop{compiler: *c, loop: n}
 	return func(f *frame) flow {
 		v := iterable(f)
 		t.pos = pos
 		if v = InOrder(t, v); IsUnordered(v) {
-			return later.runShuffled(n, f, v)
+			return inAnyOrder.run(f, v)
 		}
 		it := t.iterFor(v, symbolOf(n.Target))
 		for takeOver(f, it); advance(f, it); {

@@ -133,11 +133,29 @@ func isDistinct(t *Thread, a, b Value) bool {
 	return plain(a) && plain(b) && (!Equal(t, a, b) || Repr(t, a) == Repr(t, b))
 }
 
-func (s *tally) result(t *Thread) Value {
-	if list, ok := s.value.(*List); ok && s.how == appending {
-		return Shuffle(list)
-	} else if _, ok := Plain(s.value).(*Dict); ok && s.how >= storing {
-		return shuffleDict(t, s.value)
+// begin takes the value out of its variable.
+func (s *tally) begin(t *Thread, variable *Value) {
+	switch v := (*variable).(type) {
+	case nil:
+		t.AbstainOrder()
+	case *UnorderedList:
+		s.value = v.List
+	case *UnorderedDict:
+		s.value = v.Dict
+	default:
+		s.value = v
 	}
-	return s.value
+	*variable, s.stored = nil, Set{}
+}
+
+// end returns what the variable holds after the loop.
+func (s *tally) end(t *Thread) Value {
+	v := s.value
+	s.value = nil
+	if list, ok := v.(*List); ok && s.how == appending {
+		return Shuffle(list)
+	} else if _, ok := Plain(v).(*Dict); ok && s.how >= storing {
+		return shuffleDict(t, v)
+	}
+	return v
 }

@@ -108,9 +108,12 @@ func sortItems(t *vm.Thread, items []vm.Value, key vm.Value, reverse, distinct b
 
 // sameText reports whether no program could tell a from b.
 func sameText(a, b vm.Value) bool {
-	switch a.(type) {
+	switch a := a.(type) {
 	case vm.Str, vm.Int, vm.Bool:
 		return a == b
+	case vm.Tuple:
+		other, ok := b.(vm.Tuple)
+		return ok && slices.EqualFunc(a, other, sameText)
 	}
 	return false
 }

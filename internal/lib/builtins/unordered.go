@@ -47,6 +47,7 @@ func unorderedClasses() []vm.Class {
 	}
 	return []vm.Class{
 		{Type: vm.UnorderedListType, Members: []vm.Member{
+			changing("append", "object, /", func(t *vm.Thread, l *vm.UnorderedList, a vm.Args) { l.List.Append(t, a.At[0]) }),
 			changing("sort", "*, key=, reverse=", func(t *vm.Thread, l *vm.UnorderedList, a vm.Args) {
 				l.List.Replace(Sorted(t, l, a.At[0], flag(t, a.At[1])))
 				l.Sorted = true
@@ -54,11 +55,27 @@ func unorderedClasses() []vm.Class {
 		}},
 		{Type: vm.UnorderedDictType, Members: []vm.Member{
 			view("keys"), view("values"), view("items"),
+			opaque("most_common", "n=", vm.ListType, mostCommon),
 			opaque("get", "key, default=, /", nil, func(t *vm.Thread, a vm.Args) vm.Value {
 				return vm.CallMethod(t, a.Self.(*vm.UnorderedDict).Dict, "get", a.At[0], a.Or(1, vm.None))
 			}),
 		}},
 	}
+}
+
+// mostCommon abstains on a tie among the counts that it returns, or with the next.
+func mostCommon(t *vm.Thread, a vm.Args) vm.Value {
+	ranked := vm.Collect(t, vm.CallMethod(t, a.Self.(*vm.UnorderedDict).Dict, "most_common"))
+	n := len(ranked)
+	if a.Has(0) {
+		n = min(max(a.Int(t, 0, 0), 0), n)
+	}
+	for i := range min(n, len(ranked)-1) {
+		if !vm.Less(t, ranked[i+1].(vm.Tuple)[1], ranked[i].(vm.Tuple)[1]) {
+			t.AbstainOrder()
+		}
+	}
+	return vm.NewList(ranked[:n:n]...)
 }
 
 // newList is list(iterable).

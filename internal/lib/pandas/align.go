@@ -134,12 +134,24 @@ func commonName(t *vm.Thread, a, b vm.Value) vm.Value {
 // aligned puts two operands on one index: their own if it is the same, and otherwise its sorted union.
 func aligned(t *vm.Thread, a, b table) (ix *Index, left, right []*Column) {
 	ix = a.index()
-	if other := b.index(); !sameIndex(t, ix, other) {
+	if other := b.index(); startsTotal(t, a, b) {
+		ix = divide(t, other.Rows, other.Levels, other.Names, false, true).index
+	} else if !sameIndex(t, ix, other) {
 		ix = union(t, ix, other)
 	}
 	left, _ = reindexed(t, a.columns(), a.index(), ix)
 	right, _ = reindexed(t, b.columns(), b.index(), ix)
 	return ix, left, right
+}
+
+// startsTotal reports whether a is an empty Series to which the first of some counts or sums is added.
+func startsTotal(t *vm.Thread, a, b table) bool {
+	if isFrame(a) || isFrame(b) || a.index().Rows == b.index().Rows || a.index().span == nil || a.index().Names[0] != vm.None || b.index().span != nil || b.index().multi() {
+		return false
+	}
+	labels := b.index().Levels[0]
+	return (labels.Dtype() == Str || labels.Dtype() == numpy.Int64) && count(t, a.index().Rows.Slice(0, 1)) == 0 &&
+		count(t, b.index().Rows) > 0 && b.index().isUnique(t) && !anyTrue(t, b.index().Rows, engine.IsMissing(labels.Expr))
 }
 
 // union has the names of a.

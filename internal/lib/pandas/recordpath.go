@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/lib/numpy"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -49,7 +50,7 @@ func normalizeBelow(c call, objects vm.Value, separator string) vm.Value {
 		if vm.Contains(t, f, name) {
 			t.AbstainHint("rename one of them", "json_normalize is not supported with %q both in meta= and in the records", name)
 		} else if kinds[i][1] {
-			values = vm.CallKeywords(t, SeriesType, []vm.Value{values}, []vm.Keyword{{Name: "dtype", Value: vm.ObjectType}})
+			values = newSeries(f.Index, columnOf(t, f.Index.Rows, numpy.Object, repeated[i].Items(t)), vm.None)
 		}
 		vm.SetItem(t, f, name, values)
 	}

@@ -15,7 +15,7 @@ import (
 
 // params is the signature of read_csv and read_table. Each keyword has a case in options.set.
 const params = "filepath_or_buffer, *, sep=, delimiter=, header=, names=, index_col=, usecols=, dtype=, engine=, " +
-	"skipinitialspace=, skiprows=, skipfooter=, nrows=, na_values=, keep_default_na=, na_filter=, compression=, " +
+	"skipinitialspace=, skiprows=, skipfooter=, nrows=, chunksize=, na_values=, keep_default_na=, na_filter=, compression=, " +
 	"thousands=, decimal=, quotechar=, comment=, encoding=, on_bad_lines=, low_memory=, parse_dates=, date_format=, dayfirst="
 
 // options are the arguments of a read, in canonical form.
@@ -26,6 +26,7 @@ type options struct {
 	Copied     bool  `json:"copied,omitempty"`
 	Python     bool  `json:"python,omitempty"`
 	SkipFooter int64 `json:"skip_footer,omitempty"`
+	ChunkSize  int64 `json:"chunk_size,omitempty"`
 
 	Sep              string       `json:"sep"`
 	Quote            string       `json:"quote"`
@@ -211,6 +212,8 @@ func (o *options) set(name string, v vm.Value) (ok bool) {
 	case "engine":
 		o.Python = v == vm.Str("python")
 		return none || o.Python || v == vm.Str("c")
+	case "chunksize":
+		return none || setCount(&o.ChunkSize, v) && o.ChunkSize > 0
 	case "skipfooter":
 		return setCount(&o.SkipFooter, v)
 	case "on_bad_lines":

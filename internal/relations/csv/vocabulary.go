@@ -77,7 +77,9 @@ func call(t *vm.Thread, name string, args vm.Args) vm.Value {
 	}
 	t.Check(r.file.acquire())
 	defer r.file.release()
-	if r.options.Python {
+	if r.options.ChunkSize > 0 {
+		return r.inChunks(t, witness)
+	} else if r.options.Python {
 		r.dropFooter(t)
 	}
 	r.throw(t, r.open(t))
