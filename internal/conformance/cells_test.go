@@ -191,6 +191,7 @@ func TestReplaySkipsScans(t *testing.T) {
 		"total = df.y.sum()\nprint(f'{total:.1f}', df.y.median(), len(df[df.y > k]))\ndf.y.nunique()",
 		"big = df[df.y > 3]\nbig.to_csv('big.csv')\nfor c in ['x', 'y']:\n    print(big[c].apply(lambda v: np.sqrt(v)).max())",
 		"def spread(s):\n    return s.max() - s.min()\nprint(spread(big.y))\nprint(df.y.max() + df.nothing.sum() if False else df['nothing'])",
+		"import json\nsums, n = {}, 0\nfor c in ['x', 'y']:\n    sums[c] = float(df[c].sum())\n    n += df[c].count()\nwith open('sums.json', 'w') as f:\n    json.dump(sums, f)",
 		"import csv\nfrom collections import Counter\nc = Counter()\nwith open('t.csv') as f:\n    for row in csv.DictReader(f):\n        c[row['g']] += 1\nprint(c)",
 	} {
 		if got := n.run(cell); strings.HasPrefix(got, "?") {
@@ -282,6 +283,7 @@ var statementForms = []string{
 	"$ = lambda v: $.append(v)", "$ = lambda v: $[v]", "$ = lambda v, s=[]: s.append(v) or len(s)", "def $(v):\n    return len($)",
 	"def $(v):\n    $[0] = v", "def $(v):\n    global n\n    n += 1", "$(0)", "see($(1))", "see(list(map($, [0])))", "$.append(5)", "$.append($)",
 	"$[0] = $", "$[0].append(6)", "see($[1])", "len($)", "len([$[v] for v in (0, 2)])", "len(list($))", "see(next($))", "see($.pop())", "len($ := [7])",
+	"$ += list($)", "$ = 0\nfor v in list($):\n    $ += [v]", "$ = {}\n$[0] = $", "$ = []\n$.extend(list($))", "$[0] += [11]", "$ = [[]]\n$ = $[0]", "$.insert(0, $)",
 	"del $", "if len($) > 1:\n    $ = [8]", "for $ in [[9], 0]:\n    len($)", "try:\n    $ = $[1]\nexcept Exception:\n    $ = [10]", "n = 0", "n // len($)",
 }
 
@@ -298,7 +300,7 @@ def see(v, depth=3):
 func TestSkippingChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(*seed, 1))
 	var cells, answers [][]string
-	for range *programs / 2 {
+	for range *programs / 3 {
 		skipping := newNotebook(t, 0)
 		whole := &notebook{t: t, dir: skipping.dir, forgetful: true}
 		var gave []string

@@ -21,13 +21,15 @@ func listed(list, name string) bool {
 }
 
 // observers are functions and methods that change nothing, whichever audited module or class
-// has them. Files do not count, since a replay writes none. A name that is missing only costs time.
+// has them. Files do not count: a replay writes none, and an open one is not plain data.
+// A name that is missing only costs time.
 const observers = `
 DataFrame Series Categorical DateOffset Grouper NamedAgg Timedelta Timestamp Period LazyFrame NaT nan inf pi newaxis
 Boolean Date Datetime Float32 Float64 Int32 Int64 String Utf8 float32 float64 int32 int64 uint8 bool_ number
 DictReader reader path basename dirname exists getsize isdir isfile splitext listdir glob rglob iterdir is_dir is_file stat
 read_csv read_table read_excel read_json read_parquet scan_csv scan_parquet json_normalize read_text read_bytes
 to_csv to_json write_csv sink_csv write_text
+open read readline readlines write writelines writer DictWriter writeheader writerow writerows load dump
 abs absolute agg aggregate alias all allclose any apply arange argmax argmin argsort argwhere arg_max arg_min around array
 array_equal asarray assign astype autocorr average between bfill bincount bottom_k capitalize cast casefold cat ceil center
 clip clone coalesce col collect collect_schema column_stack combine_first concat concat_str concatenate contains copy
@@ -48,16 +50,19 @@ sqrt square squeeze stack starts_with startswith std strftime strip strptime sub
 to_datetime to_df to_dict to_dicts to_frame to_list to_numeric to_numpy to_period to_series to_string to_timedelta
 to_timestamp toarray tocsr todense tolist top_k total_seconds transform transpose union unique unpivot unstack upper
 value_counts values var vstack weekday when where with_columns with_row_index xs year zeros zfill
-Counter Decimal dumps loads Path fmean stdev pstdev variance quantiles search
+Counter Decimal deepcopy pformat pprint read_ndjson scan_ndjson dumps loads Path fmean stdev pstdev variance quantiles search
 pearsonr spearmanr ttest_ind ttest_rel ttest_1samp chi2_contingency f_oneway linregress mannwhitneyu zscore
 `
 
 // mutators are methods that change their object, for telling one that is passed as a value from a column.
 const mutators = `
 add append appendleft clear close discard eval extend extendleft fill flush insert move_to_end partition pop popitem popleft put
-read readline readlines remove reset_dimensions resize reverse rotate seek send setdefault sort subtract write writeheader writelines
-writerow writerows heapify heappop heappush heappushpop heapreplace dump fill_diagonal shuffle
+remove reset_dimensions resize reverse rotate seek send setdefault sort subtract
+heapify heappop heappush heappushpop heapreplace fill_diagonal shuffle
 `
+
+// fillers change their own object and nothing that it holds or is given.
+const fillers = " add append extend insert sort update "
 
 func isMutator(name string) bool {
 	return listed(mutators, name) || strings.HasPrefix(name, "__") || strings.HasPrefix(name, "set_") || strings.HasPrefix(name, "insort") ||
@@ -78,25 +83,32 @@ const reflective = " delattr dir eval exec getattr globals locals setattr vars "
 // stateless packages have no setting that one statement could change for another.
 const stateless = `
 Bio anndata bisect collections dataclasses datetime flowio functools glob gzip h5py hashlib heapq itertools json math
-openpyxl pathlib re scipy statistics string typing zarr __future__
+copy html io openpyxl pathlib pprint re scipy statistics string textwrap typing zarr __future__
 `
 
 // calm packages are stateless, and their functions change no argument either.
 const calm = " collections datetime glob itertools math pathlib re statistics string typing __future__ "
 
+// settable packages have settings, which no observer of theirs changes.
+const settable = " csv decimal numpy operator os pandas polars "
+
 func importedModule(alias *syntax.Alias) variable {
-	if top, _, _ := strings.Cut(alias.Name, "."); listed(stateless, top) {
+	switch top, _, _ := strings.Cut(alias.Name, "."); {
+	case listed(stateless, top):
 		return variable{kind: constant}
+	case listed(settable, top):
+		return variable{kind: module}
 	}
-	return variable{kind: module}
+	return variable{kind: unknown}
 }
 
 func importedMember(from, name string) variable {
 	switch top, _, _ := strings.Cut(from, "."); {
-	case listed(calm, top), listed(observers, name), from == "operator" && name == "itemgetter", from == "scipy" && name == "stats":
+	case listed(calm, top), listed(observers, name) && (listed(stateless, top) || listed(settable, top)),
+		from == "operator" && name == "itemgetter", from == "scipy" && name == "stats":
 		return variable{kind: constant}
 	case listed(stateless, top):
-		return variable{function, &summary{impure: true}}
+		return variable{kind: function, code: &summary{impure: true}}
 	}
 	return variable{kind: unknown}
 }

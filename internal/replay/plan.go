@@ -5,7 +5,8 @@
 // name it binds, and it cannot change anything that outlives it. That is so in two cases:
 //
 //   - It is pure: it calls only names that are listed as changing nothing, on values
-//     that the VM finds to be plain data when it gets there.
+//     that the VM finds to be plain data when it gets there. It may also fill a
+//     container that a skipped statement made.
 //   - It is closed: every variable that it reads is a constant, or was made by
 //     skipped statements from nothing that is alive.
 //

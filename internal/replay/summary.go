@@ -15,11 +15,13 @@ type summary struct {
 	reads, latent names
 	// binds are the globals that it may assign or delete, and definite those that it does if it completes.
 	binds, definite names
+	// filled are the globals whose own object it changes, as by append, and rebound those that it assigns other than by an operator.
+	filled, rebound names
 	// shared are the globals that its code may assign later.
 	shared names
 	// called are called directly. Unlisted are used other than to take a listed attribute.
 	called, unlisted names
-	// impure says that it may change an object, and carries that it may hand on code which does.
+	// impure says that it may change any other object, and carries that it may hand on code which does.
 	impure, carries bool
 	// ambient says that it changes or reads more than its names show.
 	ambient bool
@@ -37,7 +39,8 @@ type summariser struct {
 
 func summarise(node syntax.Stmt, globals *syntax.Scope) summary {
 	s := &summariser{globals: globals, assigned: names{}, summary: summary{
-		reads: names{}, latent: names{}, binds: names{}, shared: names{}, called: names{}, unlisted: names{},
+		reads: names{}, latent: names{}, binds: names{}, filled: names{}, rebound: names{},
+		shared: names{}, called: names{}, unlisted: names{},
 	}}
 	s.visit(node)
 	s.definite = s.assigned
@@ -97,7 +100,9 @@ func (s *summariser) visit(node syntax.Node) {
 	case *syntax.Call:
 		s.call(n)
 	case *syntax.Subscript:
-		s.impure = s.impure || n.Ctx != syntax.Load
+		if n.Ctx != syntax.Load {
+			s.fill(n.Value)
+		}
 		s.exprs(n.Value, n.Slice)
 	case *syntax.NamedExpr:
 		s.maybe(func() { s.exprs(n.Value, n.Target) })
@@ -122,11 +127,7 @@ func (s *summariser) statement(stmt syntax.Stmt) {
 			s.exprs(n.Target)
 		}
 	case *syntax.AugAssign:
-		if name, ok := n.Target.(*syntax.Name); ok {
-			s.read(name.Sym, true)
-		}
-		s.impure = true
-		s.exprs(n.Value, n.Target)
+		s.augmented(n)
 	case *syntax.If:
 		s.exprs(n.Test)
 		s.block(nil, n.Body)
@@ -139,7 +140,6 @@ func (s *summariser) statement(stmt syntax.Stmt) {
 		s.block(n.Test, n.Body)
 		s.block(nil, n.Orelse)
 	case *syntax.With:
-		s.impure = true
 		s.with(n.Items, n.Body)
 	case *syntax.Try:
 		for _, handler := range n.Handlers {
@@ -170,6 +170,38 @@ func (s *summariser) statement(stmt syntax.Stmt) {
 	}
 }
 
+// fill notes a change to the object that an expression gives.
+func (s *summariser) fill(e syntax.Expr) {
+	if name, ok := e.(*syntax.Name); ok && name.Sym.Storage == syntax.InGlobal && !s.deferred {
+		s.filled[name.Sym] = true
+	} else {
+		s.impure = true
+	}
+}
+
+func (s *summariser) augmented(n *syntax.AugAssign) {
+	s.fill(n.Target)
+	name, ok := n.Target.(*syntax.Name)
+	if !ok {
+		s.exprs(n.Value, n.Target)
+		return
+	}
+	s.read(name.Sym, true)
+	s.visit(n.Value)
+	rebound := s.rebound[name.Sym]
+	s.visit(name)
+	s.rebound[name.Sym] = rebound
+}
+
+// isOpen is true of the builtin, and of a function or a method of that name.
+func isOpen(callee syntax.Expr) bool {
+	if name, ok := callee.(*syntax.Name); ok {
+		return name.ID == "open" && !name.Sym.Bound
+	}
+	method, ok := callee.(*syntax.Attribute)
+	return ok && method.Attr == "open"
+}
+
 // with is sure to assign only its first name, since that manager may swallow an exception.
 func (s *summariser) with(items []*syntax.WithItem, body []syntax.Stmt) {
 	if len(items) == 0 {
@@ -177,6 +209,8 @@ func (s *summariser) with(items []*syntax.WithItem, body []syntax.Stmt) {
 		return
 	}
 	s.managed = items[0].ContextExpr
+	call, _ := s.managed.(*syntax.Call)
+	s.impure = s.impure || call == nil || !isOpen(call.Func)
 	s.exprs(items[0].ContextExpr, items[0].OptionalVars)
 	s.maybe(func() { s.with(items[1:], body) })
 }
@@ -197,9 +231,9 @@ func (s *summariser) name(n *syntax.Name, unlisted bool) {
 	case s.deferred:
 		s.ambient, s.shared[n.Sym], s.latent[n.Sym] = true, true, true
 	case n.Ctx == syntax.Del:
-		s.reads[n.Sym], s.binds[n.Sym] = true, true
+		s.reads[n.Sym], s.binds[n.Sym], s.rebound[n.Sym] = true, true, true
 	default:
-		s.binds[n.Sym], s.assigned[n.Sym] = true, true
+		s.binds[n.Sym], s.assigned[n.Sym], s.rebound[n.Sym] = true, true, true
 	}
 }
 
@@ -258,7 +292,11 @@ func (s *summariser) call(n *syntax.Call) {
 		if callee = f.Attr; callee == "query" || callee == "eval" {
 			s.readNamed(n.Args)
 		}
-		s.impure = s.impure || !listed(observers, callee) && !sortsTable(callee, n)
+		if listed(fillers, callee) && !sortsTable(callee, n) {
+			s.fill(f.Value)
+		} else {
+			s.impure = s.impure || !listed(observers, callee) && callee != "sort"
+		}
 		s.attribute(f, true)
 	default:
 		s.impure = true

@@ -25,6 +25,10 @@ type variable struct {
 	kind kind
 	// code is what calling a function does.
 	code *summary
+	// owned says that a view's own object was made by skipped statements, whatever it holds.
+	owned bool
+	// era is the world's when it was made.
+	era int
 }
 
 // world follows the globals through the statements, in the order that they run.
@@ -33,11 +37,16 @@ type world struct {
 	volatile  names
 	// held stands for all the code that skipped values may hold.
 	held summary
+	// era counts the skipped statements that may have put live data into a closed value, and so into any.
+	era int
 }
 
 func (w *world) at(name *syntax.Symbol) variable {
 	if w.volatile[name] {
 		return variable{kind: unknown}
+	}
+	if v := w.variables[name]; v.kind == closed && v.era < w.era {
+		return variable{kind: view, owned: true}
 	}
 	return w.variables[name]
 }
@@ -74,9 +83,9 @@ func (w *world) bindStateless(s *statement) bool {
 		if s.ambient || len(n.DecoratorList) > 0 || !w.constants(n.Args.Defaults...) || !w.constants(n.Args.KwDefaults...) {
 			return false
 		}
-		w.variables[n.Name.Sym] = variable{function, &s.summary}
+		w.variables[n.Name.Sym] = variable{kind: function, code: &s.summary}
 	case *syntax.Assign:
-		if s.impure || !w.constants(n.Value) || len(n.Targets) > 1 || !isName(n.Targets[0]) {
+		if !w.constants(n.Value) || len(n.Targets) > 1 || !isName(n.Targets[0]) {
 			return false
 		}
 		w.variables[n.Targets[0].(*syntax.Name).Sym] = variable{kind: constant}
@@ -125,11 +134,18 @@ func (w *world) skip(s *statement) bool {
 		return true
 	}
 	r := w.reach(s)
+	for name := range s.filled {
+		v := w.at(name)
+		r.impure = r.impure || s.rebound[name] || !v.owned && v.kind != closed && (v.kind != constant || !s.binds[name])
+	}
 	if r.unsafe || r.impure && r.shares {
 		return false
 	}
 	s.guards = r.guards
-	if len(s.binds) > 0 || r.skipped && r.impure {
+	if len(s.filled) > 0 && r.shares {
+		w.era++
+	}
+	if len(s.binds) > 0 || r.skipped && (r.impure || len(s.filled) > 0) {
 		maps.Copy(w.held.latent, r.latent)
 		maps.Copy(w.held.unlisted, r.unlisted)
 		w.held.impure = w.held.impure || r.carries
@@ -146,7 +162,7 @@ func (w *world) skip(s *statement) bool {
 		default:
 			made = unknown
 		}
-		w.variables[name] = variable{kind: made}
+		w.variables[name] = variable{kind: made, owned: made == view && s.filled[name] && !s.rebound[name], era: w.era}
 	}
 	return true
 }

@@ -29,18 +29,24 @@ func (Relation) Describe(sample relations.Sample) []relations.Description {
 	if !sample.Named(".csv", ".tsv", ".tab") {
 		evidence = relations.ByRegularity
 	}
-	if text == "" || evidence == relations.ByRegularity && (best.regular < 3 || best.regular*10 < len(best.rows)*9) {
+	if text == "" || evidence == relations.ByRegularity && (best.regular < 3 || best.regular*10 < len(best.rows)*9 || sample.Named(".md")) {
 		return nil
 	}
 	if arguments = best.arguments() + arguments; sample.Gzipped && !strings.HasSuffix(sample.Path, ".gz") {
 		arguments += ", compression='gzip'"
 	}
-	program := fmt.Sprintf(`import pandas as pd
+	return []relations.Description{
+		{Format: "CSV", Evidence: evidence, Program: describing(arguments)},
+		{Format: "CSV", Evidence: evidence, Program: describing(arguments + ", on_bad_lines='skip'")},
+	}
+}
+
+func describing(arguments string) string {
+	return fmt.Sprintf(`import pandas as pd
 df = pd.read_csv(path%s, nrows=1000)
 layout = f"{len(df.columns)} columns, " + (f"{len(df)} rows" if len(df) < 1000 else "typed from the first 1000 rows")
 table(df, read_with=f"pd.read_csv({path!r}" + %q, layout=layout)
 `, arguments, arguments+")")
-	return []relations.Description{{Format: "CSV", Evidence: evidence, Program: program}}
 }
 
 // shape is how a sample splits at one separator.
@@ -99,6 +105,9 @@ func (s shape) arguments() string {
 	}
 	if len(s.rows) > 1 && !slices.ContainsFunc(s.rows[0], func(field string) bool { return !isNumber(field) }) {
 		text += ", header=None"
+	}
+	if len(s.rows) > 1 && len(s.rows[0]) == s.width-1 && !slices.ContainsFunc(s.rows[1:], func(row []string) bool { return row[len(row)-1] != "" }) {
+		text += ", index_col=False" // or a separator at the end of each row makes the first column the index
 	}
 	commas, points, grouped := false, false, false
 	for _, field := range slices.Concat(s.rows...) {

@@ -23,7 +23,7 @@ part(
     read_with=f"flowio.FlowData({path!r}` + arguments + `)",
     layout=f"version {data.version}, {data.event_count} events of {width} channels, data type {data.data_type}",
     columns=zip(data.pnn_labels, data.pns_labels),
-    rows=[" ".join(f"{value:g}" for value in data.events[i * width:(i + 1) * width]) for i in range(min(5, data.event_count))],
+    rows=[" ".join(f"{value:g}" for value in data.events[i * width:(i + 1) * width]) for i in range(0 if data.events is None else min(5, data.event_count))],
 )
 `
 }

@@ -12,8 +12,11 @@ func (relation) Describe(sample relations.Sample) []relations.Description {
 	return []relations.Description{
 		{Format: "HDF5", Evidence: relations.BySignature, Program: describeNodes + "walk(root, True)"},
 		{Format: "HDF5", Evidence: relations.BySignature, Program: describeNodes + "walk(root, False)"},
+		{Format: "HDF5", Evidence: relations.BySignature, Program: describeNodes + describeTop},
 	}
 }
+
+const describeTop = `part("/", f"h5py.File({path!r}, 'r')", f"a group of {len(root.keys())}", [(key, "") for key in root.keys()])`
 
 const describeNodes = `import h5py
 root = h5py.File(path, "r")

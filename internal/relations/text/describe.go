@@ -13,10 +13,15 @@ func (Relation) Describe(sample relations.Sample) []relations.Description {
 	if text == "" {
 		return nil
 	}
-	described := []relations.Description{{Format: "text", Program: sample.Opening(argument) + describeLines}}
+	return []relations.Description{{Format: "text", Program: sample.Opening(argument) + describeLines}}
+}
+
+// Describe implements relations.Describer.
+func (JSON) Describe(sample relations.Sample) []relations.Description {
+	text, argument := sample.Text()
 	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	if !strings.HasPrefix(first, "{") && !strings.HasPrefix(first, "[") {
-		return described
+		return nil
 	}
 	structured := relations.Description{Format: "JSON", Evidence: relations.ByFirstCharacter, Program: sample.Opening(argument) + describeFields}
 	if sample.Named(".jsonl", ".ndjson") || rest != "" && stdjson.Valid([]byte(first)) {
@@ -24,7 +29,7 @@ func (Relation) Describe(sample relations.Sample) []relations.Description {
 	} else {
 		structured.Program += describeDocument
 	}
-	return append(described, structured)
+	return []relations.Description{structured}
 }
 
 const describeLines = `part(read_with=opening, rows=file.read(1000).splitlines()[:10])`

@@ -26,10 +26,11 @@ for sheet in book.worksheets[:12]:
     layout = f"{sheet.max_row} rows and {sheet.max_column} columns declared" if sheet.max_row else ""
 `
 
-// The header is the first row that is more than half as full as the fullest.
+// The header is the first row that is nearly as full as the fullest, or a header with gaps above a row of values.
 const describeFrame = `    filled = [len([cell for cell in row if cell is not None]) for row in top]
-    above = ([i for i, n in enumerate(filled) if 2 * n > max(filled)] + [0])[0]
-    above = 0 if above == 1 and filled[0] == max(filled) - 1 and top[0][0] is None else above
+    above = ([i for i, n in enumerate(filled) if 4 * n > 3 * max(filled)] + [0])[0]
+    if above and 2 * filled[above - 1] >= max(filled) and not all(isinstance(cell, str) for cell in top[above] if cell is not None):
+        above -= 1
     df = pd.read_excel(path, sheet_name=sheet.title, skiprows=above, nrows=100)
     skip = f", skiprows={above}" if above else ""
     table(df, sheet.title, f"pd.read_excel({path!r}, sheet_name={sheet.title!r}{skip})", layout)
