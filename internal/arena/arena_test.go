@@ -47,7 +47,7 @@ func TestRegionAllocationsDoNotOverlap(t *testing.T) {
 		r := a.Region()
 		for range 3 {
 			var slices [][]byte
-			for i, size := range rapid.SliceOfN(rapid.IntRange(0, 3*regionBlock), 0, 12).Draw(t, "sizes") {
+			for i, size := range rapid.SliceOfN(rapid.IntRange(0, 3*RegionBlock), 0, 12).Draw(t, "sizes") {
 				slices = append(slices, r.Bytes(size))
 				copy(slices[i], bytes.Repeat([]byte{byte(i)}, size))
 			}
@@ -65,15 +65,15 @@ func TestRegionAllocationsDoNotOverlap(t *testing.T) {
 }
 
 func TestRecoverReportsAFullRegion(t *testing.T) {
-	a := New(regionBlock)
+	a := New(RegionBlock)
 	defer a.Close()
 	err := func() (err error) {
 		defer Recover(&err)
-		Make[int64](a.Region(), regionBlock)
+		Make[int64](a.Region(), RegionBlock)
 		return nil
 	}()
 	var exhausted *Exhausted
-	if !errors.As(err, &exhausted) || exhausted.Needed != 8*regionBlock {
+	if !errors.As(err, &exhausted) || exhausted.Needed != 8*RegionBlock {
 		t.Fatalf("got %v", err)
 	}
 }

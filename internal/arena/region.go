@@ -2,8 +2,8 @@ package arena
 
 import "unsafe"
 
-// regionBlock is how much a region takes at a time.
-const regionBlock = 64 << 10
+// RegionBlock is how much a region takes at a time.
+const RegionBlock = 64 << 10
 
 // Region allocates by bumping a pointer, and frees everything at once. It is
 // not safe for concurrent use.
@@ -66,7 +66,7 @@ func (r *Region) nextBlock(need int) []byte {
 	}
 	if found == len(r.blocks) {
 		r.releaseFrom(r.next) // all too small
-		block, err := r.arena.Alloc((need + regionBlock - 1) / regionBlock * regionBlock)
+		block, err := r.arena.Alloc((need + RegionBlock - 1) / RegionBlock * RegionBlock)
 		Must(err)
 		found = len(r.blocks)
 		r.blocks = append(r.blocks, block)

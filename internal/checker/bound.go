@@ -46,7 +46,7 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 		encoded += mem.Bytes(2 * (len(scan.Options) + len(scan.Facts)))
 	}
 	bound := mem.Sum(
-		platform.Runtime, platform.IO, platform.Thread.Times(int64(config.Threads)), encoded,
+		platform.Runtime, platform.IO, platform.Thread.Times(int64(config.Threads)), engine.OverlapReserve(config), encoded,
 		config.Arena, mem.Sum(config.Heap, buffers).Times(platform.Alpha), config.Output,
 	)
 	// A cgroup rounds its limit down to whole pages, of up to this size.
@@ -97,21 +97,22 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		case config.Threads > 2 && record.Bound > modest:
 			config.Threads--
 		case record.Bound <= limit:
-			return c.withState(record, min(program.Config.State, config.State+min(limit, ampleBound)-record.Bound)), nil
+			return c.withState(record, program.Config.State, min(limit, ampleBound)), nil
 		case !shrink(&config, ""):
 			return nil, overCap(record.Bound, limit)
 		}
 	}
 }
 
-// withState returns a record with at least so much state.
-func (c *Checker) withState(record *job.Record, state mem.Bytes) *job.Record {
+// withState raises the state of a record towards what is wanted, as far as a limit on the bound allows.
+func (c *Checker) withState(record *job.Record, wanted, limit mem.Bytes) *job.Record {
 	config := record.IR.Config
-	if state <= config.State {
-		return record
+	for config.State = wanted; config.State > record.IR.Config.State; config.State -= mem.MiB {
+		if raised := c.price(record.IR, config); raised.Bound <= limit {
+			return raised
+		}
 	}
-	config.State = state
-	return c.price(record.IR, config)
+	return record
 }
 
 // shrink takes one step towards the least configuration, sparing one capacity.

@@ -13,7 +13,7 @@ import (
 const (
 	ampleState = 12 * mem.MiB
 	// ampleBound is the bound past which the state is not raised.
-	ampleBound = 25 * mem.MiB
+	ampleBound = 26 * mem.MiB
 )
 
 // largeTables is what is known of the inputs that would not fit the state if they were kept.

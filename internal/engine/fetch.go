@@ -12,9 +12,9 @@ type extent struct {
 	size   int
 }
 
-// Fetchers is how many reads of scratch a session has in flight. Each holds an
+// fetchers is how many reads of scratch a session has in flight. Each holds an
 // operating-system thread, which mostly waits.
-const Fetchers = 3
+const fetchers = 3
 
 // scratchPage is the alignment at which scratch is read without a copy.
 const scratchPage = 4 << 10
@@ -44,7 +44,7 @@ func (f *fetch) start(from extent) {
 	}
 	s.fetchOnce.Do(func() {
 		s.fetches = make(chan *fetch, 256)
-		for range Fetchers {
+		for range fetchers {
 			s.fetching.Go(func() {
 				for f := range s.fetches {
 					f.read()
@@ -52,6 +52,7 @@ func (f *fetch) start(from extent) {
 			})
 		}
 	})
+	s.noteTraffic(from.size)
 	f.from, f.done = from, make(chan struct{})
 	s.fetches <- f
 }

@@ -53,6 +53,9 @@ func TestTheLargestGroupsKnowTheirPlaces(t *testing.T) {
 		stop := start + w.rng.IntN(30)
 		top := keyed.Sort(SortKey{Expr: g.Size(), Descending: true}).Slice(int64(start), int64(stop))
 		want = want[min(start, len(want)):min(stop, len(want))]
+		if n, err := top.Count(); err != nil || n != int64(len(want)) {
+			w.Fatalf("counted %d rows of %d: %v", n, len(want), err)
+		}
 		for i, position := range []*Expr{g.Rows().Position(), keyed.Position()} {
 			w.expect("place", top, position, len(want), func(row int) column.Scalar { return column.OfInt(int64(want[row][i])) })
 		}
@@ -94,5 +97,21 @@ func TestManyGroupsOfManyRows(t *testing.T) {
 				t.Errorf("with %v: rank %d is %v, error %v", state, rank, got, err)
 			}
 		}
+	}
+}
+
+// A table that took only a few keys at a time would write each row again and again.
+func TestGroupsThatHoldTextSpillFewTimes(t *testing.T) {
+	const n = 20_000
+	session := testSession(t.Context(), ir.Config{Window: 64 * mem.KiB, Threads: 2, State: 256 * mem.KiB})
+	defer session.Close()
+	rows := session.Range(n)
+	g := rows.GroupBy(rows.Position())
+	g.Aggregate(First(MapRows("word", column.String, func(w *column.Writer, _ []column.Vector, _ int) { w.Text([]byte("word")) }, rows.Position())))
+	if groups, err := g.Rows().Count(); err != nil || groups != n {
+		t.Fatalf("%d groups, error %v", groups, err)
+	}
+	if spilled := len(session.scratch.(*memoryScratch).data); spilled > 60*n {
+		t.Errorf("%d bytes spilled for each row", spilled/n)
 	}
 }

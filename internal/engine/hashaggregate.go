@@ -62,8 +62,8 @@ func (h *hashAggregation) foldRows(input *Rows) error {
 	h.spilled = true
 	budget, restore := h.session.idleBudget()
 	defer restore()
-	if slices.ContainsFunc(h.folder.aggregates, func(a *Aggregate) bool { return a.typ == column.String }) {
-		budget /= 3 // the text of their states may go on growing in a full table
+	if h.textStates() > 0 {
+		budget /= 2 // the text may go on growing in a full table
 	}
 	threads := min(h.session.config.Threads, len(h.waiting))
 	return inParallel(threads, func() error { return h.foldPartitions(budget / threads) }, h.abandon)
@@ -148,6 +148,14 @@ func (h *hashAggregation) abandon() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.waiting = nil
+}
+
+// textStates counts the aggregates whose states hold text.
+func (h *hashAggregation) textStates() (n int) {
+	for _, aggregate := range h.folder.aggregates {
+		n += int(asByte(aggregate.typ == column.String))
+	}
+	return n
 }
 
 // partBytes is about the memory of the rows that are folded or stored at a time.

@@ -25,9 +25,14 @@ type level struct {
 	// region lasts for a part, and words for a batch.
 	region, words *arena.Region
 	part          []column.Vector
+	writer        column.Writer
 }
 
-const positionSize = 8
+const (
+	positionSize = 8
+	// assumedStateText is the room planned for each string that a group's state holds.
+	assumedStateText = 32
+)
 
 // newLevel returns a level of so much memory, some of which is for partitions.
 func (h *hashAggregation) newLevel(budget, forPartitions int) *level {
@@ -69,9 +74,9 @@ func (l *level) segmentRows() int { return min(l.partRows()/2, lookupRows/2) }
 func (l *level) fold(columns []column.Vector, packed []packedKey, positions []int64, first int64) {
 	if l.table == nil {
 		// Not sooner: the input may first have run operators that need this memory.
-		text, size := longTextPerRow(&columns[0]), positionSize+l.folder.size
+		text, size := longTextPerRow(&columns[0])+assumedStateText*l.textStates(), positionSize+l.folder.size
 		capacity := tableCapacity(l.tableBudget/32*29, size+text)
-		l.table = newHashTable(l.session.arena, capacity, size, l.tableBudget/16+capacity*text)
+		l.table = newHashTable(l.session.arena, capacity, size, max(l.tableBudget/16+capacity*text, arena.RegionBlock))
 		l.table.resize(min(max(l.slots, initialSlots), slotsFor(capacity)))
 	}
 	var memo wordMemo
@@ -237,11 +242,12 @@ func (l *level) results(batch *column.Batch, first, n int) {
 	t := l.table
 	result := func(i int) column.Vector {
 		aggregate := l.folder.aggregates[i]
-		w, states := column.NewWriter(l.region, aggregate.typ, n), unsafe.Add(t.states(), positionSize+l.folder.starts[i])
+		l.writer = column.NewWriter(l.region, aggregate.typ, n)
+		states := unsafe.Add(t.states(), positionSize+l.folder.starts[i])
 		for group := first; group < first+n; group++ {
-			aggregate.result(unsafe.Add(states, t.offsetOf(group)), &w)
+			aggregate.result(unsafe.Add(states, t.offsetOf(group)), &l.writer)
 		}
-		return w.Vector()
+		return l.writer.Vector()
 	}
 	batch.Len, batch.Columns = n, batch.Columns[:0]
 	var keys column.Vector

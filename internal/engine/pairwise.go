@@ -78,12 +78,12 @@ func sumPairwise[F float32 | float64](r *Rows, exprs []*Expr, order SumOrder, in
 		totals[i].start(r.count, order.Block, order.Period)
 		*into[i] = Sum{Rows: r.count, Present: r.count}
 	}
-	var zeroed [1024]float64
+	zeroed := make([]float64, min(max(r.count, 1), 512))
 	var room []F
 	err := r.Scan(exprs, func(batch *column.Batch) error {
 		for i := range totals {
 			for values := range slices.Chunk(batch.Columns[i].Floats, len(zeroed)) {
-				if into[i].Present -= int64(zeroNaNs(zeroed[:], values)); order.MissingAsZero {
+				if into[i].Present -= int64(zeroNaNs(zeroed, values)); order.MissingAsZero {
 					values = zeroed[:len(values)]
 				}
 				totals[i].Add(asPrecision(values, &room))

@@ -36,6 +36,7 @@ type pass struct {
 
 func (p *pipeline) run(exprs []*Expr, sink func(*column.Batch) error) (err error) {
 	defer arena.Recover(&err)
+	defer p.session.allowOverlap()()
 	defer p.release()
 	p.compileStages()
 	run := &pass{pipeline: p, sink: sink}

@@ -53,11 +53,9 @@ func (r *Rows) search(e, group *Expr, searches []rankSearch) ([]column.Scalar, e
 func wordExtreme(e *Expr, flip uint64) *Aggregate {
 	return NewAggregate(fmt.Sprint("word extreme ", flip), column.Int64, func(states States[uint64], args []column.Vector) {
 		v, best := &args[0], *states.At(0)
-		forWords(v, func(words []uint64, first int) {
-			for i, word := range words {
-				best = max(best, (word^flip)&(uint64(asByte(v.Missing(first+i)))-1))
-			}
-		})
+		for i := range v.Len() {
+			best = max(best, (orderedWord(v, i)^flip)&(uint64(asByte(v.Missing(i)))-1))
+		}
 		*states.At(0) = best
 	}, func(best *uint64, w *column.Writer) { w.Int(int64(*best ^ flip)) }, e).knownFrom(e, func(values *spool) (column.Scalar, bool) {
 		o := &values.outline
@@ -66,22 +64,17 @@ func wordExtreme(e *Expr, flip uint64) *Aggregate {
 	})
 }
 
-// forWords visits blocks of the ordered words of numbers. That of a NaN lies beyond those of the infinities.
-func forWords(v *column.Vector, visit func(words []uint64, first int)) {
-	var block [512]uint64
-	for first, n := 0, v.Len(); first < n; first += len(block) {
-		words := block[:min(len(block), n-first)]
-		if v.Type == column.Int64 {
-			for i, x := range v.Ints[first:][:len(words)] {
-				words[i] = uint64(x) ^ signBit
-			}
-		} else {
-			for i, x := range v.Floats[first:][:len(words)] {
-				word := math.Float64bits(x + 0) // which has no negative zero
-				words[i] = word ^ (uint64(int64(word)>>63) | signBit)
-			}
+// putWords fills words with the ordered words of numbers from the first on. That of a NaN lies beyond those of the infinities.
+func putWords(words []uint64, v *column.Vector, first int) {
+	if v.Type == column.Int64 {
+		for i, x := range v.Ints[first:][:len(words)] {
+			words[i] = uint64(x) ^ signBit
 		}
-		visit(words, first)
+		return
+	}
+	for i, x := range v.Floats[first:][:len(words)] {
+		word := math.Float64bits(x + 0) // which has no negative zero
+		words[i] = word ^ (uint64(int64(word)>>63) | signBit)
 	}
 }
 
@@ -169,36 +162,58 @@ func (p *probe) allocate(region *arena.Region, words, threads int) {
 
 // observe shows the probes a batch of values, which may come with their groups.
 func observe(byGroup []*probe, columns []column.Vector, thread int) {
-	values := &columns[0]
-	forWords(values, func(words []uint64, first int) {
+	var block [512]uint64
+	var groups [len(block)]int64
+	for values, first := &columns[0], 0; first < values.Len(); first += len(block) {
+		words := block[:min(len(block), values.Len()-first)]
+		putWords(words, values, first)
 		if len(columns) == 1 && values.Nulls == nil {
 			for p := byGroup[0]; p != nil; p = p.next {
 				p.observeAll(words, thread)
 			}
-			return
+			continue
 		}
-		for i, word := range words {
-			var group int64
-			if len(columns) > 1 {
-				group = columns[1].Ints[first+i]
-			}
-			if group >= int64(len(byGroup)) || values.Nulls != nil && values.Nulls[first+i] {
-				continue
-			}
-			for p := byGroup[group]; p != nil; p = p.next {
-				if word-p.low <= p.span {
-					p.take(word, thread)
-				}
+		if len(columns) > 1 {
+			copy(groups[:], columns[1].Ints[first:])
+		} else {
+			clear(groups[:])
+		}
+		if values.Nulls != nil {
+			for i, null := range values.Nulls[first:][:len(words)] {
+				groups[i] |= -int64(asByte(null)) // which is no group
 			}
 		}
-	})
+		observeGroups(byGroup, words, groups[:len(words)], thread)
+	}
+}
+
+func observeGroups(byGroup []*probe, words []uint64, groups []int64, thread int) {
+	for i, group := range groups {
+		if uint64(group) >= uint64(len(byGroup)) {
+			continue
+		}
+		for p, word := byGroup[group], words[i]; p != nil; p = p.next {
+			if word-p.low <= p.span {
+				p.take(word, thread)
+			}
+		}
+	}
 }
 
 func (p *probe) observeAll(words []uint64, thread int) {
-	low, span := p.low, p.span
+	low, span, shift := p.low, p.span, p.shift&63
+	if p.counts == nil {
+		for _, word := range words {
+			if word-low <= span {
+				p.take(word, thread)
+			}
+		}
+		return
+	}
+	counts := p.counts[thread*p.parts:][:p.parts]
 	for _, word := range words {
 		if word-low <= span {
-			p.take(word, thread)
+			counts[(word-low)>>shift]++
 		}
 	}
 }

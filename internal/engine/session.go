@@ -34,6 +34,10 @@ type Scratch interface {
 
 // Session holds the memory, scratch and witness of one run of a program.
 type Session struct {
+	// ExtraThreads, if set, is told how many goroutines besides the configured threads are about to wait for the disk, and then 0.
+	ExtraThreads func(n int)
+	overlap      overlap
+
 	ctx    context.Context
 	config ir.Config
 	arena  *arena.Arena
@@ -91,6 +95,7 @@ func (s *Session) spill(p []byte) (offset int64, err error) {
 	if s.scratchErr != nil {
 		return 0, s.scratchErr
 	}
+	s.noteTraffic(len(p))
 	return s.scratch.Append(p)
 }
 
@@ -130,7 +135,9 @@ func (s *Session) borrowResident(most int) (bytes int, restore func()) {
 // idleBudget is for an operator that has read its input and released its memory. No scan is
 // running, so it may have most of the arena, less the buffers of its result. It calls restore at its end.
 func (s *Session) idleBudget() (bytes int, restore func()) {
-	_, restore = s.borrowResident(s.residentBudget())
+	_, giveBack := s.borrowResident(s.residentBudget())
+	end := s.allowOverlap()
+	restore = func() { giveBack(); end() }
 	available := int(s.arena.Available()) - s.bufferBudget()
 	return max(min(available/16*15, 2*int(s.config.State)), s.operatorBudget()), restore
 }

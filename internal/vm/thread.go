@@ -28,6 +28,8 @@ type Env struct {
 	Staging Staging
 	// Scratch takes what the engine spills. It may be nil, and then nothing spills.
 	Scratch *fileio.Scratch
+	// ExtraThreads, if set, is for engine.Session.
+	ExtraThreads func(n int)
 	// HeapInUse is what the process had allocated before the run, if it has not collected yet. It is not the program's.
 	HeapInUse mem.Bytes
 	// ListWeight, if set, is the heap past which a list becomes a view, in place of a share of the capacity.

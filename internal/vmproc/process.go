@@ -81,11 +81,8 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 
 	outputs := newStaging(func(path string) (*os.File, error) { return worker.request(wire.CreateOutput, path) })
 	outputs.inMemory = settings.StagingInMemory
-	env.Staging = outputs
-	env.Scratch = fileio.NewScratch(func() (*os.File, error) {
-		allowScratchThreads(env.Program.Config)
-		return worker.request(wire.CreateScratch, "")
-	}, settings.ScratchQuota)
+	env.Staging, env.ExtraThreads = outputs, extraThreads(env.Program.Config)
+	env.Scratch = fileio.NewScratch(func() (*os.File, error) { return worker.request(wire.CreateScratch, "") }, settings.ScratchQuota)
 	if settings.WantsProgress {
 		var latest atomic.Pointer[job.Progress]
 		latest.Store(&job.Progress{})

@@ -25,12 +25,11 @@ func tuneRuntime(config ir.Config) mem.Bytes {
 	metrics.Read(samples)
 	held := mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64())
 	debug.SetGCPercent(400) // so that the limit decides, and not the little that is live
-	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2), collectorRoom)))
+	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2), collectorRoom, engine.OverlapReserve(config))))
 	return mem.Bytes(samples[2].Value.Uint64())
 }
 
-// allowScratchThreads gives those that read and write scratch processors of their own. A goroutine
-// keeps its processor through a short system call, so the disk would otherwise never work while all threads compute.
-func allowScratchThreads(config ir.Config) {
-	runtime.GOMAXPROCS(max(config.Threads, 1) + engine.Fetchers)
+// extraThreads returns a function that sets how many goroutines may run besides those of the configuration.
+func extraThreads(config ir.Config) func(n int) {
+	return func(n int) { runtime.GOMAXPROCS(max(config.Threads, 1) + n) }
 }
