@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/alicebob/miniredis/v2"
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/skilleffect/skilleffect/client"
@@ -69,14 +70,14 @@ func TestAJobShowsItsSourcePlanTimelineAndVerdict(t *testing.T) {
 		t.Errorf("got %v with %+v", states(d), d.Plan)
 	}
 	for query, want := range map[client.Query]string{
-		{}: "garbage hungry running declined done", {Limit: 1}: "garbage", {State: "unfinished"}: "running", {State: "published"}: "hungry done",
+		{}: "garbage hungry running declined cell done", {Limit: 1}: "garbage", {State: "unfinished"}: "running", {State: "published"}: "hungry cell done",
 		{Search: "PRIVATE.csv open"}: "done", {Search: "unsupported"}: "declined", {Search: "hung"}: "hungry", {Search: "private socket"}: "",
 	} {
 		if got := red.ids(query); got != want {
 			t.Errorf("%+v gave %q, want %q", query, got, want)
 		}
 	}
-	red.expect("GET /v1/abstentions", "", 200, `"jobs":5,"abstained":1`)
+	red.expect("GET /v1/abstentions", "", 200, `"jobs":6,"abstained":1`)
 }
 
 func TestResubmitRunsTheSameProposalAsANewJob(t *testing.T) {
@@ -107,7 +108,7 @@ func TestEveryGatewayHasTheWholeHistory(t *testing.T) {
 		t.Fatal("NATS did not start")
 	}
 	s := fleettest.Settings(t)
-	s.NATS, s.Store = broker.ClientURL(), t.TempDir()
+	s.NATS, s.Redis, s.Store = broker.ClientURL(), "redis://"+miniredis.RunT(t).Addr(), t.TempDir()
 	first := connect(t, fleettest.Start(t, s, fleet.All), fleettest.Red)
 	for i := range 5 {
 		first.run(fmt.Sprint(i), fmt.Sprintf("print(%d)", i))

@@ -120,6 +120,9 @@ func (g *Gateway) Wait(ctx context.Context, ref job.Ref, wait time.Duration) (*j
 		if _, err := store.Pending(ctx, g.Store, ref); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
+		if g.history().Awaits(ctx, ref) { // a job that came by plain NATS has no mark
+			return nil
+		}
 		// The verdict may just have taken the mark's place.
 		if decided, err := store.Decided(ctx, g.Store, ref); decided || err != nil {
 			return err

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -123,6 +124,26 @@ func TestAJobWithNoAdmitterIsListedOnce(t *testing.T) {
 	}
 	location := a.expect("POST /v1/jobs", `{"version": 1, "source": "two"}`, 202, "").header.Get("Location")
 	a.expect("GET "+location+"/detail", "", 200, `"source":"two"`)
+}
+
+func TestAJobThatCameByAnotherDoorCanBeAwaited(t *testing.T) {
+	g, a, b := open(t)
+	g.Queue.History().Accepted(t.Context(), job.Origin{Ref: job.Ref{Tenant: "a", ID: "plain"}}, []byte("{}"))
+	a.expect("GET /v1/jobs/plain", "", 202, "")
+	b.expect("GET /v1/jobs/plain", "", 404, "")
+}
+
+func TestAnUploadIsNotHeldInMemory(t *testing.T) {
+	_, a, _ := open(t)
+	content := make([]byte, 48<<20)
+	input, err := client.Describe("large", bytes.NewReader(content))
+	must(t, err)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	must(t, a.Upload(t.Context(), input, bytes.NewReader(content)))
+	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > uint64(len(content)/4) {
+		t.Errorf("the upload allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
+	}
 }
 
 func TestAJobContinuesTheCallersTrace(t *testing.T) {

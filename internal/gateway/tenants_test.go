@@ -31,6 +31,7 @@ func work(u user) {
 	input, proposal := readingProposal(u.t)
 	must(u.t, u.Upload(u.t.Context(), input, strings.NewReader(private)))
 	u.expect("PUT /v1/jobs/done?wait=1m", proposal, 200, `"published"`)
+	u.expect("PUT /v1/jobs/cell?wait=1m", `{"version": 1, "notebook": true, "source": "x = 1"}`, 200, `"trail"`)
 	u.run("declined", "import socket")
 	u.spin("running")
 }
@@ -48,6 +49,7 @@ func TestAnotherTenantsWorkChangesNoAnswer(t *testing.T) {
 		probes["PUT /v1/jobs/"+id] = proposal
 		probes["GET /v1/jobs/"+id], probes["GET /v1/jobs/"+id+"/detail"], probes["POST /v1/jobs/"+id+"/resubmit"] = "", "", ""
 	}
+	probes["POST /v1/check?after"] = `{"version": 1, "cells": ["x = 1"], "after": "cell", "source": "x"}`
 	observe := func() map[string]string {
 		answers := map[string]string{}
 		for line, body := range probes {
@@ -96,7 +98,7 @@ func TestOnlyAnOperatorSeesThePoolAndActsForOthers(t *testing.T) {
 	}
 	location := operator.expect("GET /v1/jobs/running?tenant=red", "", 202, "").header.Get("Location")
 	operator.Tenant = "red"
-	if got := operator.ids(client.Query{}); got != "running declined done" {
+	if got := operator.ids(client.Query{}); got != "running declined cell done" {
 		t.Errorf("red's jobs are %q", got)
 	}
 	_, err = operator.Cancel(t.Context(), "running", time.Minute)

@@ -53,7 +53,7 @@ func (l *Log) get(ctx context.Context, q query) (record, error) {
 	case "404":
 		return record{}, fs.ErrNotExist
 	default:
-		return record{}, fmt.Errorf("reading %s, which needs NATS 2.11 or later: %s %s", Stream, status, answer.Header.Get("Description"))
+		return record{}, fmt.Errorf("reading %s, which needs NATS 2.12 or later: %s %s", Stream, status, answer.Header.Get("Description"))
 	}
 }
 
@@ -99,6 +99,15 @@ func (l *Log) proposal(ctx context.Context, ref job.Ref, verdict *job.Verdict) (
 		return nil, time.Time{}, fs.ErrNotExist
 	}
 	return body, submitted, err
+}
+
+// Awaits reports whether the history has a job, and no verdict for it.
+func (l *Log) Awaits(ctx context.Context, ref job.Ref) bool {
+	if !l.knows(ctx, ref) {
+		return false
+	}
+	_, err := l.get(ctx, query{Last: verdictSubject(ref)})
+	return errors.Is(err, fs.ErrNotExist)
 }
 
 // Proposal returns the bytes of a job's proposal, or fs.ErrNotExist.

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 
 	"github.com/skilleffect/skilleffect/client"
@@ -72,7 +73,8 @@ func TestTheConsoleInABrowser(t *testing.T) {
 		run  func(browser, *client.Client)
 	}{
 		{"it needs the token", needsTheToken}, {"a running job", followsARunningJob}, {"search", searches}, {"one job", showsAJob},
-		{"abstentions", ranksAbstentions}, {"try", triesAProgram}, {"HTML stays text", keepsHTMLAsText}, {"a tenant", showsATenantOnlyItsOwn},
+		{"abstentions", ranksAbstentions}, {"try", triesAProgram}, {"HTML stays text", keepsHTMLAsText}, {"cells", editsACell},
+		{"older jobs", pages}, {"a tenant", showsATenantOnlyItsOwn},
 	} {
 		if !t.Run(step.name, func(t *testing.T) { step.run(browser{t, b.ctx, server}, operator) }) {
 			break // each step starts where the last ended
@@ -128,6 +130,15 @@ func showsAJob(b browser, _ *client.Client) {
 	b.inspect("job")
 	b.click(".file button", "View")
 	b.see(".file .output", "region,revenue\neast,47.25")
+
+	downloads := b.TempDir()
+	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads})
+	must(b.T, err)
+	b.click(".file button", "Download")
+	b.await(".file .output", func(shown []string) bool {
+		saved, _ := os.ReadFile(filepath.Join(downloads, "totals.csv"))
+		return string(saved) == shown[0]
+	})
 
 	b.open("#/jobs/mean")
 	b.see(".output", "ZeroDivisionError")
@@ -204,6 +215,32 @@ func keepsHTMLAsText(b browser, c *client.Client) {
 		b.see(selector, "<b>bold</b>")
 		inert()
 	}
+}
+
+func editsACell(b browser, c *client.Client) {
+	_, err := c.Submit(b.Context(), "cell", client.Proposal{Cells: []string{"x = 6\ny = 7"}, Source: "x\nimport socket"}, time.Minute)
+	must(b.T, err)
+	b.open("#/jobs/cell")
+	b.seeExactly(".card h3", "Cell 1replayed", "Cell 2")
+	b.seeExactly(".line.marked", "import socket")
+	b.inspect("cells")
+	b.click("button", "Edit a copy")
+	b.see("textarea", "import socket")
+	b.write("x * y")
+	b.click("button", "Run")
+	b.seeExactly(".output", "42\n")
+}
+
+func pages(b browser, c *client.Client) {
+	for range 50 {
+		_, err := c.Submit(b.Context(), client.NewID(), client.Proposal{Source: "("}, time.Minute)
+		must(b.T, err)
+	}
+	b.open("#/jobs")
+	b.await(".job", func(rows []string) bool { return len(rows) == 50 })
+	b.click("button", "Show older")
+	b.see("tr:last-child .job", "fetch.py")
+	b.seeExactly(".more:not([hidden])")
 }
 
 func showsATenantOnlyItsOwn(b browser, _ *client.Client) {
