@@ -93,7 +93,7 @@ func setChanges() []vm.Member {
 			if v == nil {
 				t.Raise(vm.KeyError, "pop from an empty set")
 			}
-			a.Self.(*vm.Set).Clear()
+			a.Self.(*vm.Set).Discard(t, v)
 			return v
 		}),
 	}

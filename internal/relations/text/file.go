@@ -96,7 +96,10 @@ func (f *File) Consume(t *vm.Thread) *relations.Call {
 }
 
 // Spend notes that a parser has left the position where it is not followed.
-func (f *File) Spend() { f.consumed = true }
+func (f *File) Spend() {
+	f.in.stopFeed()
+	f.consumed, f.in = true, nil
+}
 
 func (f *File) mustBeOpen(t *vm.Thread) {
 	if f.closed {
