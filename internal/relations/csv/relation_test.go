@@ -167,9 +167,10 @@ func TestRecognise(t *testing.T) {
 		}
 	}
 	for _, call := range []relations.Call{
-		{Path: "t.csv.zip"}, {Path: "https://example.com/t.csv"}, {Path: "~/t.csv"}, {Opened: &relations.Call{}},
+		{Path: "t.csv.zip"}, {Path: "https://example.com/t.csv"}, {Path: "~/t.csv"},
 		{Args: keywords{"sep": vm.Str("::")}}, {Args: keywords{"sep": vm.None}}, {Args: keywords{"comment": vm.Str(",")}},
 		{Args: keywords{"skiprows": vm.Range{Stop: 1 << 40, Step: 1}}},
+		{Args: keywords{"skipfooter": vm.Int(1), "nrows": vm.Int(1)}},
 	} {
 		call.Name = readCSV
 		_, _, err := Relation{}.Recognise(call)
