@@ -27,7 +27,7 @@ func DecodeProposal(body []byte) (*Proposal, error) {
 }
 
 func decodeProposal(body []byte) (*Proposal, error) {
-	if !utf8.Valid(body) || hasLoneSurrogate(body) { // the decoder would replace the bytes and run another program
+	if !IsUnicode(body) {
 		return nil, errors.New("it is not UTF-8")
 	}
 	var required struct {
@@ -39,7 +39,10 @@ func decodeProposal(body []byte) (*Proposal, error) {
 				Args, Inputs, Outputs, Scans shortList
 				Notebook                     struct {
 					Cells shortList
-					Past  struct{ Completed shortList }
+					Past  struct {
+						Completed shortList
+						Changed   shortMap
+					}
 				}
 			}
 		}
@@ -84,6 +87,19 @@ func (*shortList) UnmarshalJSON(list []byte) error {
 	}
 	return nil
 }
+
+// A shortMap is a shortList for an object. A colon in a key counts as an item too.
+type shortMap struct{}
+
+func (*shortMap) UnmarshalJSON(object []byte) error {
+	if bytes.Count(object, []byte(":")) > maxListLength {
+		return Declinef(Rejected, CodeLimit, "an object in the proposal has more than %d keys", maxListLength)
+	}
+	return nil
+}
+
+// IsUnicode is false of JSON in which a decoder would replace some bytes, and so give another program.
+func IsUnicode(body []byte) bool { return utf8.Valid(body) && !hasLoneSurrogate(body) }
 
 // hasLoneSurrogate finds half of a pair among JSON's escapes, as Python writes for a name that is not UTF-8.
 func hasLoneSurrogate(body []byte) bool {

@@ -52,7 +52,7 @@ func New(stages Stages) *mcp.Server {
 		// Nothing is ever listed anew or logged, so the server never speaks first.
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 	})
-	tools.AddReceivingMiddleware(s.sessions.admit)
+	tools.AddReceivingMiddleware(s.sessions.admit, requireUnicode)
 	readOnly := &mcp.ToolAnnotations{ReadOnlyHint: true, OpenWorldHint: new(false)}
 	mcp.AddTool(tools, &mcp.Tool{
 		Name: "run_python", Description: runDescription(),
@@ -85,6 +85,15 @@ func Serve(ctx context.Context, stages Stages) error {
 		return err
 	}
 	return nil
+}
+
+func requireUnicode(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if call, ok := request.(*mcp.CallToolRequest); ok && call.Params != nil && !job.IsUnicode(call.Params.Arguments) {
+			return textResult("the arguments are not UTF-8, or hold half of a surrogate pair", true), nil
+		}
+		return next(ctx, method, request)
+	}
 }
 
 func (s *server) run(ctx context.Context, _ *mcp.CallToolRequest, arguments runArguments) (*mcp.CallToolResult, *Result, error) {

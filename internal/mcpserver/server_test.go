@@ -2,6 +2,7 @@ package mcpserver_test
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,6 +54,7 @@ func TestAnalysis(t *testing.T) {
 	agent.Run("k = 1", "[no output]")
 	agent.Run("k = 2\nopen('b.bin', 'w').write('other')", "output-exists")
 	agent.Run("k", "1\n")
+	agent.Call("run_python", map[string]any{"code": json.RawMessage(`"'\ud800'"`)}, "surrogate")
 	connect().Run("k", "NameError")
 }
 
