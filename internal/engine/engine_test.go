@@ -347,6 +347,20 @@ func TestAFirstPassKeepsNothingIfItUsesAllThatIsNamed(t *testing.T) {
 	}
 }
 
+func TestAPassThatCannotKeepStillAnswers(t *testing.T) {
+	config := ir.Config{Window: 64 * mem.KiB, Threads: 2, State: 4 * mem.KiB, Arena: 4 * mem.MiB}
+	session := NewSession(t.Context(), config, nil)
+	defer session.Close()
+	m := generate(rand.New(rand.NewPCG(1, 2)), 5000, 3000)
+	rows, columns := session.Source(&modelSource{model: m, pieceRows: 500}, len(m), []int{textColumn})
+	for _, c := range []int{intColumn, textColumn} {
+		got, err := rows.Reduce(Count(columns[c]))
+		if want := len(m.present(c, positions(len(m[c])))); err != nil || got[0].Int != int64(want) {
+			t.Errorf("column %d: got %v and %v, want %d", c, got, err, want)
+		}
+	}
+}
+
 func TestErrors(t *testing.T) {
 	_, rows, columns := fixedTable(t, t.Context(), roomy, 20)
 	if _, err := rows.Slice(0, 5).Collect(columns...); err != nil {

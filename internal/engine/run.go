@@ -56,7 +56,7 @@ func (p *pipeline) run(exprs []*Expr, sink func(*column.Batch) error) (err error
 			err = closeErr
 		}
 		if err == nil {
-			err = run.finish(complete)
+			run.finish(complete)
 		}
 	}()
 	err = run.read(scan)
@@ -169,10 +169,10 @@ func (p *pass) fold(f *frame) (err error) {
 		s.seen += int64(f.stages[i].rows)
 		s.dropped += int64(f.stages[i].dropped)
 	}
-	if len(p.keeping) > 0 {
-		if err := p.keeper.append(f.collect(0, p.keepingFrom)); err != nil {
-			return err
-		}
+	// Keeping only spares a later pass, so a lack of scratch must not fail this one.
+	if len(p.keeping) > 0 && p.keeper.append(f.collect(0, p.keepingFrom)) != nil {
+		p.keeping = nil
+		p.keeper.discard()
 	}
 	if batch := f.collect(len(p.stages)-1, p.outputs); batch.Len > 0 && p.anyOrder == nil {
 		if err := p.sink(batch); err != nil {
@@ -199,7 +199,7 @@ func (f *frame) collect(stage int, slots []int) *column.Batch {
 }
 
 // finish records what a pass has learned.
-func (p *pass) finish(complete bool) error {
+func (p *pass) finish(complete bool) {
 	for i, s := range p.stages {
 		if s.rows.count == unknownCount && (complete || (p.satisfied > 0 && i >= p.satisfied)) {
 			s.rows.count = s.seen
@@ -209,14 +209,13 @@ func (p *pass) finish(complete bool) error {
 		}
 	}
 	if !complete || !p.fromSource {
-		return nil
+		return
 	}
 	rows := p.stages[0].rows
 	rows.source.passes++
-	if len(p.keeping) == 0 {
-		return nil
+	if len(p.keeping) > 0 {
+		_ = p.keeper.keep(rows, p.keeping) // what is not kept is read again
 	}
-	return p.keeper.keep(rows, p.keeping)
 }
 
 // keptScan cuts the rows of a stage with kept columns into pieces of one batch.

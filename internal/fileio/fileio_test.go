@@ -13,6 +13,7 @@ import (
 	"testing/fstest"
 	"testing/iotest"
 
+	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
@@ -54,6 +55,26 @@ func TestFSReadsLikeTheFileSystem(t *testing.T) {
 	}
 	if _, err := files.Open("b"); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("missing file: %v", err)
+	}
+}
+
+func TestScratchReadsWholePages(t *testing.T) {
+	data := noise(2<<20 + 100)
+	s := OpenScratch(diskDir(t), mem.GiB)
+	defer s.Close()
+	memory := arena.New(mem.MiB)
+	defer memory.Close()
+	pages, err := memory.Alloc(300 << 10)
+	if _, appendErr := s.Append(data); errors.Join(err, appendErr) != nil {
+		t.Fatal(err, appendErr)
+	}
+	// Some reads are on the disk, some in the write buffers, some in both, and the last reach past the end.
+	for at := 0; at < len(data); at += 25 * block {
+		want := data[at:min(at+len(pages), len(data))]
+		n, err := s.ReadAt(pages, int64(at))
+		if !bytes.Equal(pages[:n], want) || (n < len(pages)) != errors.Is(err, io.EOF) {
+			t.Errorf("at %d: %d bytes differ from %d (error %v)", at, n, len(want), err)
+		}
 	}
 }
 
