@@ -58,16 +58,31 @@ narrowing:
 	ADDQ $8, DX
 
 narrow:
-	CMPQ  R8, DX
-	JGT   done
 	CMPQ  R9, CX
 	JGT   done
+	CMPQ  R8, DX
+	JGT   tail
 	VMOVQ (SI)(R8*1), X0
 	MARK
 	VMOVQ X1, AX
 	KEEP(0)
 	ADDQ  $8, R8
 	JMP   narrow
+
+tail:
+	// The last eight bytes overlap some that have been read, whose marks are cleared.
+	TESTQ DX, DX
+	JLT   done
+	SUBQ  DX, R8
+	SHLQ  $3, R8
+	VMOVQ (SI)(DX*1), X0
+	MARK
+	VMOVQ X1, AX
+	BZHIQ R8, AX, BX
+	XORQ  BX, AX
+	MOVQ  DX, R8
+	KEEP(0)
+	ADDQ  $8, R8
 
 done:
 	MOVQ R8, read+48(FP)

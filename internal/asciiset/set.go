@@ -26,6 +26,9 @@ func (s Set) Without(other Set) Set {
 	return s
 }
 
+// Slack is the spare capacity with which AppendOthers is fastest.
+const Slack = 8
+
 // AppendOthers appends the bytes of text that are not in s. It may write anywhere in the capacity of out.
 func (s *Set) AppendOthers(out []byte, text string) []byte {
 	read, written := compact(out[len(out):cap(out)], text, s)

@@ -54,6 +54,7 @@ func instrument(original *vm.Builtin) *vm.Member {
 	m, name := *original.Member, original.Qualified()
 	if m.Call != nil {
 		name += "()" // which also tells a constructor from its class
+		m.Bare = nil // it would go around Call
 		unreached[name] = true
 		m.Call = func(t *vm.Thread, args vm.Args) vm.Value {
 			delete(unreached, name)

@@ -111,6 +111,12 @@ func (t *Thread) Word(text string) Value {
 	return boxed(strModel, unsafe.Pointer(slot.word))
 }
 
+// Encoded is a str as UTF-8 bytes, which share its box.
+func Encoded(text Value) Value {
+	_ = text.(Str)
+	return boxed(bytesModel, (*[2]unsafe.Pointer)(unsafe.Pointer(&text))[1])
+}
+
 // Fill returns the str or bytes that fill appends to room for size bytes. Like a shortText, it takes one allocation.
 func (t *Thread) Fill(class *Type, size int, fill func(room []byte) []byte) Value {
 	model := choose(class == StrType, strModel, bytesModel)

@@ -88,6 +88,9 @@ func (c *compiler) call(n *syntax.Call) expression {
 			}
 		}
 		if t.pos = site.pos; v.Type() == attr.own && attr.found.Call != nil {
+			if member := attr.found; member.Quick != nil && member == site.fitted && len(site.plain) == 1 && t.unorderedDepth == 0 {
+				return site.quick(f, member, v)
+			}
 			return site.invoke(f, attr.found, v)
 		}
 		if member, self := attr.member(t, v); member != nil && member.Call != nil {
@@ -184,17 +187,32 @@ func (s *callSite) invoke(f *frame, member *Builtin, self Value) Value {
 	if member != s.fitted && !s.fit(member) || t.unorderedDepth > 0 {
 		return s.bindAndInvoke(f, member, self)
 	}
-	var only Value
 	if member.Quick != nil && len(s.plain) == 1 {
-		only = s.plain[0](f)
-		t.pos = s.pos
-		if result := member.Quick(t, self, only); result != nil {
-			return result
-		}
-		if member != s.fitted { // the argument has come through this call with another receiver
-			s.fit(member)
-		}
+		return s.quick(f, member, self)
 	}
+	if member.Bare != nil && len(s.plain) == 0 {
+		t.pos = s.pos
+		return member.Bare(t, self)
+	}
+	return s.positional(f, member, self, nil)
+}
+
+// quick calls a member that fits and has a Quick, with one argument.
+func (s *callSite) quick(f *frame, member *Builtin, self Value) Value {
+	only := s.plain[0](f)
+	s.t.pos = s.pos
+	if result := member.Quick(s.t, self, only); result != nil {
+		return result
+	}
+	if member != s.fitted { // the argument has come through this call with another receiver
+		s.fit(member)
+	}
+	return s.positional(f, member, self, only)
+}
+
+// positional calls the member that fits. Only, if set, is its one argument, which has been evaluated.
+func (s *callSite) positional(f *frame, member *Builtin, self, only Value) Value {
+	t := s.t
 	at, reused := s.room, s.reuses
 	if s.room = nil; at == nil && reused {
 		at = make([]Value, s.slots)

@@ -320,7 +320,7 @@ func (c *compiler) super(n *syntax.Attribute) expression {
 	t, made := c.t, c.definition
 	made.usesSuper = true
 	return func(f *frame) Value {
-		self := *t.slot(f, scope.Locals[0])
+		self := t.keep(t.slot(f, scope.Locals[0]))
 		if t.pos = n.Pos; self == nil || !self.Type().Is(made.class) {
 			t.Abstain("super() is supported only in a method of an instance")
 		}

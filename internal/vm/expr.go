@@ -87,6 +87,8 @@ func (c *compiler) expr(node syntax.Expr) expression {
 	case *syntax.Call:
 		if parsedLine(n) != nil {
 			return c.parsing(n)
+		} else if length := c.length(n); length != nil {
+			return func(f *frame) Value { return length(f).box(c.t) }
 		}
 		return c.converting(n, c.call(n))
 	case *syntax.Attribute:

@@ -102,9 +102,14 @@ func (l *List) SortedView(t *Thread, key Value, reverse bool) *List {
 		variable = fn.code.scope.Locals[0]
 	}
 	elements := t.iterFor(o.source, variable)
+	glimpsed, f := t.glimpsedKey(key)
 	for v := elements.Next(t); v != nil; v, n = elements.Next(t), n+1 {
-		e.data, e.kinds = e.data[:0], e.kinds[:0]
-		if t.Tick(); !encode(v) {
+		if t.Tick(); glimpsed != nil && keys == nil && first.bar != nil {
+			if f.vars[0] = v; glimpsed.trails(f, kinds, first.bar, reverse) {
+				continue
+			}
+		}
+		if e.data, e.kinds = e.data[:0], e.kinds[:0]; !encode(v) {
 			blamed.giveUp()
 		}
 		if n == 0 {

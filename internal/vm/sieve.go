@@ -6,6 +6,14 @@ type glimpsedKey struct {
 	isTuple bool
 }
 
+// glimpsedKey returns that of a key function, with a frame whose first variable takes the element, or nils.
+func (t *Thread) glimpsedKey(key Value) (*glimpsedKey, *frame) {
+	if fn, ok := key.(*Function); ok && fn.code.key.parts != nil && fn.code.params.takesExactly(1) {
+		return &fn.code.key, t.newFrame(fn.code, fn.frees)
+	}
+	return nil, nil
+}
+
 // loses reports whether the key would be computed without an exception, and be found worse than a bar by its first part alone.
 func (k *glimpsedKey) loses(f *frame, bar float64, largest bool) bool {
 	if g := k.parts[0](f); !g.isNumber() || !(largest && g.number < bar || !largest && g.number > bar) {
@@ -42,8 +50,7 @@ type Sieve struct {
 // NewSieve takes the elements of an iterator, to be ranked by key, which may be nil.
 func NewSieve(t *Thread, source Iterator, key Value, largest bool) *Sieve {
 	s := &Sieve{source: source, largest: largest}
-	if fn, ok := key.(*Function); ok && fn.code.key.parts != nil && fn.code.params.takesExactly(1) {
-		s.key, s.frame = &fn.code.key, t.newFrame(fn.code, fn.frees)
+	if s.key, s.frame = t.glimpsedKey(key); s.key != nil {
 		if elements, ok := source.(*listIterator); ok {
 			s.source = &borrower{elements, true}
 		}

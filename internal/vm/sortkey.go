@@ -36,11 +36,16 @@ func (e *keyEncoder) kind(kind byte) {
 	e.kinds = append(e.kinds, kind)
 }
 
+// orderedBits compare as the floats do.
+func orderedBits(f float64) uint64 {
+	bits := math.Float64bits(f + 0) // -0 + 0 is 0
+	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
+}
+
 // number writes f, and how far the integer that was rounded to it lies above.
 func (e *keyEncoder) number(f float64, excess int64) {
 	e.kind(keyNumber)
-	bits := math.Float64bits(f + 0) // -0 + 0 is 0
-	e.data = encoding.BigEndian.AppendUint64(e.data, bits^(uint64(int64(bits)>>63)|1<<63))
+	e.data = encoding.BigEndian.AppendUint64(e.data, orderedBits(f))
 	e.data = encoding.BigEndian.AppendUint16(e.data, uint16(excess+1<<15))
 }
 
@@ -139,15 +144,37 @@ func comparableKeys(a, b []byte) bool {
 // encoding returns a function that encodes an element's key, into an empty e. A lambda's tuple is never made.
 func (e *keyEncoder) encoding(t *Thread, key Value) func(Value) bool {
 	general := e.evaluating(t, key)
-	fn, ok := key.(*Function)
-	if !ok || fn.code.key.parts == nil || !fn.code.params.takesExactly(1) {
+	glimpsed, f := t.glimpsedKey(key)
+	if glimpsed == nil {
 		return general
 	}
-	f := t.newFrame(fn.code, fn.frees)
 	return func(v Value) bool {
 		f.vars[0] = v
-		return e.glimpsed(f, &fn.code.key) || general(v)
+		return e.glimpsed(f, glimpsed) || general(v)
 	}
+}
+
+// trails reports whether a key has parts of these kinds, and sorts after an encoded bar by its first number alone.
+func (k *glimpsedKey) trails(f *frame, kinds, bar []byte, reverse bool) bool {
+	if k.isTuple {
+		if len(kinds) != len(k.parts)+2 || kinds[0] != keyTuple || bar[0] != keyTuple {
+			return false
+		}
+		kinds, bar = kinds[1:], bar[1:]
+	}
+	lead := k.parts[0](f)
+	if !lead.isNumber() || kinds[0] != keyNumber || bar[0] != keyNumber {
+		return false
+	}
+	if own, other := orderedBits(lead.number), encoding.BigEndian.Uint64(bar[1:]); own == other || own < other != reverse {
+		return false
+	}
+	for i := 1; i < len(k.parts); i++ {
+		if g := k.parts[i](f); g.kind == unseen || kinds[i] != choose(g.isNumber(), keyNumber, keyText) {
+			return false
+		}
+	}
+	return true
 }
 
 func (e *keyEncoder) evaluating(t *Thread, key Value) func(Value) bool {

@@ -56,12 +56,31 @@ func (c *compiler) term(node syntax.Expr) term {
 			}
 			return unbox(general(f))
 		}}
+	} else if length := c.length(node); length != nil {
+		return term{inner: length}
 	} else if !ok {
 		return term{operand: c.operand(node)}
 	}
 	c.enter(n)
 	defer c.leave()
 	return term{inner: c.unboxed(n)}
+}
+
+// length compiles len(x), and returns nil for anything else.
+func (c *compiler) length(node syntax.Expr) func(*frame) partial {
+	n, ok := node.(*syntax.Call)
+	if !ok || !callsBuiltin(c.module, n, "len") || len(n.Args) != 1 || len(n.Keywords) > 0 || isStarred(n.Args[0]) {
+		return nil
+	}
+	t, arg := c.t, c.operand(n.Args[0])
+	return func(f *frame) partial {
+		v := arg.peek(f)
+		if v == nil {
+			v = arg.general(f)
+		}
+		t.pos = n.Pos
+		return partial{bits: uint64(Len(t, v))}
+	}
 }
 
 func (c *compiler) binary(n *syntax.BinOp) expression {

@@ -53,6 +53,8 @@ type Member struct {
 	Value Value
 	// Quick, beside Call, is tried first on one positional argument. It returns nil to leave the call to Call.
 	Quick func(t *Thread, self, arg Value) Value
+	// Bare, beside Call, serves a call with no arguments.
+	Bare func(t *Thread, self Value) Value
 	// Pair, beside Call, serves a function's call with two positional arguments and no others.
 	Pair func(t *Thread, x, y Value) Value
 	// Parse, beside Call, returns the thread's Parser, which is tried first on one str.

@@ -72,9 +72,26 @@ string:
 	VPMOVMSKB Y0, R12
 	TZCNTL    R12, R12
 	JCS       longer
-	LEAQ      1(CX)(R12*1), CX
-	CMPB      -1(SI)(CX*1), $0x22
-	JNE       done
+
+	// Ids and times have one width. Taking it from the step lets the processor run ahead of the search.
+	CMPL step_changes(DX), $64
+	JHS  varied
+	MOVL step_width(DX), R13
+	CMPL R12, R13
+	JNE  changed
+	LEAQ 1(CX)(R13*1), CX
+	JMP  quote
+
+changed:
+	MOVL R12, step_width(DX)
+	INCL step_changes(DX)
+
+varied:
+	LEAQ 1(CX)(R12*1), CX
+
+quote:
+	CMPB -1(SI)(CX*1), $0x22
+	JNE  done
 
 take:
 	MOVL R11, (DI)(R10*8)

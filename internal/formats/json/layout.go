@@ -43,7 +43,9 @@ type step struct {
 	head         [32]byte
 	mask         uint64
 	literal, key string
-	parent       *step
+	// width is where the last string that followed ended in its 32 bytes, and changes counts how often that differed. Only follow uses them.
+	width, changes uint32
+	parent         *step
 	// next is the first step that may follow, and other the next to try in place of this one.
 	next, other *step
 	// layout is set on a step that closes the object.

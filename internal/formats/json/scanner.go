@@ -4,8 +4,8 @@
 package json
 
 import (
+	"encoding/hex"
 	"math/bits"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
@@ -165,8 +165,11 @@ func wide(text string, at int) int {
 
 // escape refuses half of a surrogate pair, which is not UTF-8.
 func escape(text string, at int) int {
-	if at+1 < len(text) && strings.IndexByte(`"\/bfnrt`, text[at+1]) >= 0 {
-		return at + 2
+	if at+1 < len(text) {
+		switch text[at+1] {
+		case '"', '\\', '/', 'b', 'f', 'n', 'r', 't':
+			return at + 2
+		}
 	}
 	switch unit := codeUnit(text, at); {
 	case unit < 0 || unit&0xfc00 == 0xdc00:
@@ -184,11 +187,11 @@ func codeUnit(text string, at int) int {
 	if at+6 > len(text) || text[at:at+2] != `\u` {
 		return refused
 	}
-	unit, err := strconv.ParseUint(text[at+2:at+6], 16, 16)
-	if err != nil {
+	var unit [2]byte
+	if _, err := hex.Decode(unit[:], []byte(text[at+2:at+6])); err != nil {
 		return refused
 	}
-	return int(unit)
+	return int(unit[0])<<8 | int(unit[1])
 }
 
 // Key reads a name and its colon, and returns the end of the name and the start of its value, or -1.

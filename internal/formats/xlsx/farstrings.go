@@ -8,7 +8,7 @@ import (
 type farStrings struct {
 	*writer
 	count int
-	// finger is the block that was read last, and jumps counts the moves from one block to another.
+	// finger is the block that was read last, and jumps counts the moves to any but the next.
 	finger, jumps int
 	overflow      Overflow
 }
@@ -24,9 +24,11 @@ func (f *farStrings) append(text []byte) {
 func (f *farStrings) at(place int) []byte {
 	page := &f.store.page
 	if page.block == nil || page.block != &f.blocks[f.finger] || place < int(page.block.first) || place > int(page.block.last) {
-		f.finger = sort.Search(len(f.blocks), func(i int) bool { return int(f.blocks[i].last) >= place })
-		f.jumps++
-		page.block = nil
+		found := sort.Search(len(f.blocks), func(i int) bool { return int(f.blocks[i].last) >= place })
+		if found != f.finger+1 {
+			f.jumps++
+		}
+		f.finger, page.block = found, nil
 		page.rows = f.store.load(&f.blocks[f.finger], &page.buffer)
 		page.block = &f.blocks[f.finger]
 	}
@@ -34,7 +36,7 @@ func (f *farStrings) at(place int) []byte {
 }
 
 // thrashing reports whether the strings are read in so little order that fetching them all at once costs less.
-func (f *farStrings) thrashing() bool { return f.jumps > 4*len(f.blocks)+256 }
+func (f *farStrings) thrashing() bool { return f.jumps > len(f.blocks)/2+64 }
 
 // fetch is Overflow's Fetch.
 func (f *farStrings) fetch(ask func(request func(place int))) func() []byte {

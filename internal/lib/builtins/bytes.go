@@ -131,7 +131,7 @@ func translateBytes(t *vm.Thread, b string, a vm.Args) vm.Value {
 			t.Raise(vm.ValueError, "translation table must be 256 characters long")
 		}
 	}
-	return t.Fill(vm.BytesType, len(b), func(room []byte) []byte {
+	return t.Fill(vm.BytesType, len(b)+asciiset.Slack, func(room []byte) []byte {
 		set := asciiset.Of(dropped)
 		out := set.AppendOthers(room, b)
 		if !pystr.IsASCII(dropped) {

@@ -41,13 +41,7 @@ func strClass() vm.Class {
 		pure("splitlines", "keepends=", vm.ListType, func(t *vm.Thread, a vm.Args) vm.Value {
 			return listOf[vm.Str](t, pystr.Lines(self(a), flag(t, a.At[0])))
 		}),
-		pure("count", "sub, start=, end=, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
-			sub := a.Str(t, 0, "")
-			if s, _, ok := window(t, a); ok {
-				return vm.Int(strings.Count(s, sub))
-			}
-			return vm.Int(0)
-		}),
+		counting(),
 		pure("replace", "old, new, count=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
 			return vm.Str(replace(t, self(a), a.Str(t, 0, ""), a.Str(t, 1, ""), a.Int(t, 2, -1)))
 		}),
@@ -62,14 +56,41 @@ func strClass() vm.Class {
 		opaque("format_map", "mapping, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
 			return vm.Str(vm.StrFormatMap(t, self(a), a.At[0]))
 		}),
-		pure("encode", "encoding=, errors=", vm.BytesType, func(t *vm.Thread, a vm.Args) vm.Value {
-			if a.At[0] == nil && a.At[1] == nil {
-				return vm.Bytes(self(a)) // a Str is UTF-8 already
-			}
-			return vm.Bytes(codecOf(t, a, 0).Encode(t, self(a)))
-		}),
+		encoding(),
 		opaque("translate", "table, /", vm.StrType, translate),
 	}}
+}
+
+// quickOnStr gives a method of str a Quick for an argument that is a str.
+func quickOnStr(member vm.Member, quick func(t *vm.Thread, self, arg string) vm.Value) vm.Member {
+	member.Quick = func(t *vm.Thread, self, arg vm.Value) vm.Value {
+		if text, ok := arg.(vm.Str); ok {
+			return quick(t, string(self.(vm.Str)), string(text))
+		}
+		return nil
+	}
+	return member
+}
+
+func counting() vm.Member {
+	return quickOnStr(pure("count", "sub, start=, end=, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
+		sub := a.Str(t, 0, "")
+		if s, _, ok := window(t, a); ok {
+			return vm.Int(strings.Count(s, sub))
+		}
+		return vm.Int(0)
+	}), func(t *vm.Thread, s, sub string) vm.Value { return t.Int(strings.Count(s, sub)) })
+}
+
+func encoding() vm.Member {
+	member := pure("encode", "encoding=, errors=", vm.BytesType, func(t *vm.Thread, a vm.Args) vm.Value {
+		if a.At[0] == nil && a.At[1] == nil {
+			return vm.Encoded(a.Self)
+		}
+		return vm.Bytes(codecOf(t, a, 0).Encode(t, self(a)))
+	})
+	member.Bare = func(_ *vm.Thread, self vm.Value) vm.Value { return vm.Encoded(self) }
+	return member
 }
 
 func newStr(t *vm.Thread, a vm.Args) vm.Value {
@@ -108,15 +129,20 @@ func predicate(name string, test func(string) bool) vm.Member {
 }
 
 func stripping(name string, side pystr.Side) vm.Member {
-	return pure(name, "chars=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
+	bare := func(_ *vm.Thread, self vm.Value) vm.Value {
+		if stripped := pystr.Strip(string(self.(vm.Str)), side); len(stripped) < len(self.(vm.Str)) {
+			return vm.Str(stripped)
+		}
+		return self
+	}
+	member := pure(name, "chars=, /", vm.StrType, func(t *vm.Thread, a vm.Args) vm.Value {
 		if a.Has(0) {
 			return vm.Str(pystr.StripChars(self(a), a.Str(t, 0, ""), side))
 		}
-		if stripped := pystr.Strip(self(a), side); len(stripped) < len(self(a)) {
-			return vm.Str(stripped)
-		}
-		return a.Self
+		return bare(t, a.Self)
 	})
+	member.Bare = bare
+	return member
 }
 
 func trimming(name string, trim func(s, affix string) string) vm.Member {
@@ -217,10 +243,10 @@ func anyAffix(t *vm.Thread, a vm.Args, s string, text func(vm.Value) (string, bo
 }
 
 func affix(name string, has func(s, affix string) bool) vm.Member {
-	return pure(name, "affix, start=, end=, /", vm.BoolType, func(t *vm.Thread, a vm.Args) vm.Value {
+	return quickOnStr(pure(name, "affix, start=, end=, /", vm.BoolType, func(t *vm.Thread, a vm.Args) vm.Value {
 		s, _, ok := window(t, a)
 		return anyAffix(t, a, s, vm.AsStr, has) && vm.Bool(ok)
-	})
+	}), func(_ *vm.Thread, s, affix string) vm.Value { return vm.Bool(has(s, affix)) })
 }
 
 // separator is the first argument, or "" for None.

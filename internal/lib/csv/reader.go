@@ -262,19 +262,21 @@ func (r *reader) quoted(t *vm.Thread, c rune, quote bool) {
 	}
 }
 
-// appendPositions adds where c is in text, looking at eight bytes at a time.
+// appendPositions adds where c is in text. It gathers 64 bytes into one mask, since a loop over fewer is mispredicted more.
 func appendPositions(positions []uint32, text string, c byte) []uint32 {
-	const ones, low = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	at := 0
-	for ; at+8 <= len(text); at += 8 {
-		w := binary.LittleEndian.Uint64([]byte(text[at:at+8])) ^ ones*uint64(c)
-		for found := ^((w&low + low) | w | low); found != 0; found &= found - 1 {
-			positions = append(positions, uint32(at+bits.TrailingZeros64(found)/8))
+	const ones, low, gather = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0102040810204080
+	for start := 0; start < len(text); start += 64 {
+		var mask uint64
+		part, at := text[start:min(start+64, len(text))], 0
+		for ; at+8 <= len(part); at += 8 {
+			w := binary.LittleEndian.Uint64([]byte(part[at:at+8])) ^ ones*uint64(c)
+			mask |= ^((w&low + low) | w | low) >> 7 * gather >> 56 << (at & 63)
 		}
-	}
-	for ; at < len(text); at++ {
-		if text[at] == c {
-			positions = append(positions, uint32(at))
+		for ; at < len(part); at++ {
+			mask |= (uint64(part[at]^c) - 1) >> 63 << (at & 63)
+		}
+		for ; mask != 0; mask &= mask - 1 {
+			positions = append(positions, uint32(start+bits.TrailingZeros64(mask)))
 		}
 	}
 	return positions

@@ -22,7 +22,11 @@ func Strip(s string, side Side) string {
 	if side&Left != 0 && s != "" && !visible(s[0]) {
 		s = strings.TrimLeftFunc(s, Space)
 	}
-	if side&Right != 0 && s != "" && !visible(s[len(s)-1]) {
+	if side&Right == 0 {
+		return s
+	}
+	// Most often all that goes is the end of a line.
+	if s = strings.TrimSuffix(s, "\n"); s != "" && !visible(s[len(s)-1]) {
 		s = strings.TrimRightFunc(s, Space)
 	}
 	return s

@@ -1,6 +1,7 @@
 package sequences
 
 import (
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/formats/sequences"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
@@ -81,7 +82,7 @@ func (s *seq) str(t *vm.Thread) vm.Value {
 	if s.origin == nil {
 		return vm.Str(s.Str(t))
 	}
-	return t.Fill(vm.StrType, int(s.length), func(room []byte) []byte {
+	return t.Fill(vm.StrType, int(s.length)+asciiset.Slack, func(room []byte) []byte {
 		for piece := range s.span().Pieces(s.origin.store) {
 			room = sequences.AppendLetters(room, piece)
 		}

@@ -4,6 +4,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/formats/sequences"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/lib/files"
@@ -170,7 +171,7 @@ func (s *store) find(offset, want int64) *window {
 // lettersIn returns the length letters of a span.
 func lettersIn(t *vm.Thread, text sequences.Text, span sequences.Span, length int64) []byte {
 	t.Reserve(mem.Bytes(length))
-	out := make([]byte, 0, length)
+	out := make([]byte, 0, length+asciiset.Slack)
 	for piece := range span.Pieces(text) {
 		out = sequences.AppendLetters(out, piece)
 	}

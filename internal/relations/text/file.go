@@ -123,7 +123,7 @@ func (f *File) ready(t *vm.Thread, writing bool) {
 func (f *File) Made() vm.Turn { return f.made }
 
 func (f *File) reader(t *vm.Thread) *reader {
-	if f.in != nil {
+	if f.in != nil && !f.consumed {
 		t.EffectOn(f.made)
 		return f.in
 	}
