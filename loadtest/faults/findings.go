@@ -22,6 +22,7 @@ const (
 	neverReplaced  guarantee = "nothing is overwritten"
 	leasesInBudget guarantee = "leases stay within the budget and the quota"
 	memoryInBudget guarantee = "the memory of running jobs stays within the budget"
+	deadInTime     guarantee = "no job outlives its lease"
 	nothingLeft    guarantee = "no lease, message, cgroup or staged file is left"
 	servicesLast   guarantee = "services outlast outages, and drain on SIGTERM"
 	runIsSound     guarantee = "the run itself works"

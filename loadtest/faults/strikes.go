@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/loadtest/rig"
 )
 
@@ -68,9 +69,10 @@ func (r *run) faults(random *rand.Rand) (faults []fault) {
 		add(kill(pick(random, servers).Process))
 		add(freeze(pick(random, servers).Process))
 	}
-	for _, link := range []string{"nats", "redis"} {
-		add(cut(pick(random, f.Workers), link))
-	}
+	add(cut(pick(random, f.Workers), "nats"))
+	frozen, isolated := pick(random, f.Workers), pick(random, f.Workers)
+	add(r.pastTheLease(frozen, freeze(frozen.Process)))
+	add(r.pastTheLease(isolated, cut(isolated, "redis")))
 	add(wipe(f.Redis))
 	add(rewind(f.Redis))
 	add(fill(pick(random, f.Workers)))
@@ -95,6 +97,24 @@ func (r *run) strike(ctx context.Context, s strike) {
 	if err := s.inflict(ctx, func() { rig.Sleep(ctx, s.length) }); err != nil && ctx.Err() == nil {
 		r.breach(servicesLast, "%s: %v", s.name, err)
 	}
+}
+
+// pastTheLease makes a fault on a worker outlast its leases, and checks that its jobs do not.
+func (r *run) pastTheLease(worker *rig.Service, f fault) fault {
+	inflict := f.inflict
+	f.name += " past its leases, and then"
+	f.inflict = func(ctx context.Context, hold func()) error {
+		return inflict(ctx, func() {
+			rig.Sleep(ctx, ledger.DefaultTerm+time.Second) // a busy machine is slow to take a process apart
+			for dir, job := range runningJobs([]*rig.Service{worker}) {
+				if hasWorked(job.pid) && ctx.Err() == nil {
+					r.breach(deadInTime, "the VM in %s still runs", dir)
+				}
+			}
+			hold()
+		})
+	}
+	return f
 }
 
 func kill(p *rig.Process) fault {
