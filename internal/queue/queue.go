@@ -78,7 +78,7 @@ func connect(ctx context.Context, urls string, objects store.Store, options ...n
 	}
 	q := &Queue{conn: conn, store: objects, lookups: make(chan struct{}, maxLookups), stop: func() {}}
 	if q.jetstream, err = jetstream.New(conn); err == nil {
-		err = q.ensureStreams(ctx)
+		err = q.awaitStreams(ctx)
 	}
 	if errors.Is(err, nats.ErrNoResponders) || errors.Is(err, jetstream.ErrJetStreamNotEnabled) {
 		err = fmt.Errorf("%w; start nats-server with --jetstream", err)

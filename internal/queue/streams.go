@@ -74,6 +74,22 @@ func (l lane) config(replicas int) jetstream.StreamConfig {
 	return config
 }
 
+// electionTime is how long a starting service waits for a cluster to choose its leaders.
+const electionTime = time.Minute
+
+// awaitStreams is ensureStreams for a cluster that may be starting too, and meanwhile drops or refuses requests.
+func (q *Queue) awaitStreams(ctx context.Context) error {
+	const noLeader = 10008
+	for start := time.Now(); ; time.Sleep(250 * time.Millisecond) {
+		err := q.ensureStreams(ctx)
+		refusal, refused := errors.AsType[*jetstream.APIError](err)
+		electing := errors.Is(err, context.DeadlineExceeded) || refused && refusal.ErrorCode == noLeader
+		if !electing || ctx.Err() != nil || time.Since(start) > electionTime {
+			return err
+		}
+	}
+}
+
 func (q *Queue) ensureStreams(ctx context.Context) error {
 	replicas := 1
 	if q.conn.ConnectedClusterName() != "" {
