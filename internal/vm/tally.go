@@ -135,7 +135,7 @@ func isDistinct(t *Thread, a, b Value) bool {
 
 // begin takes the value out of its variable.
 func (s *tally) begin(t *Thread, variable *Value) {
-	switch v := (*variable).(type) {
+	switch v := t.keep(variable).(type) {
 	case nil:
 		t.AbstainOrder()
 	case *UnorderedList:
