@@ -129,6 +129,7 @@ var sessions = map[string][]string{
 	"global":            {"n = 0\ndef bump():\n    global n\n    n += 1\n    return n\nprint(bump())", "1\n", "bump()", "2\n", "n", "2\n"},
 	"late binding":      {"def add():\n    s.append(1)\nf = [add]", "", "s = []\nf[0]()\nadd()", "", "s", "[1, 1]\n"},
 	"lazy generator":    {"s = [0]\ng = (s.pop() for _ in 'a')\ns = [1, 2]", "", "print(list(g))", "[2]\n", "s", "[1]\n"},
+	"factory":           {"from collections import defaultdict\nd = defaultdict(lambda: s)", "", "s = []\nkept = s\nd[0]\ns = 0\nd[0].append(1)", "", "kept", "[1]\n"},
 	"mutable default":   {"def f(s=[]):\n    s.append(1)\n    return len(s)\nprint(f())", "1\n", "f()", "2\n"},
 	"walrus":            {"print([w := i for i in range(3)])", "[0, 1, 2]\n", "w", "2\n"},
 	"del":               {"a = 1\ndel a", "", "a", "!NameError"},

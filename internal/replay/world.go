@@ -142,7 +142,7 @@ func (w *world) skip(s *statement) bool {
 		return false
 	}
 	s.guards = r.guards
-	if len(s.filled) > 0 && r.shares {
+	if r.shares && (len(s.filled) > 0 || r.skipped && len(w.held.latent) > 0) { // held code can fill too, as a defaultdict's factory does
 		w.era++
 	}
 	if len(s.binds) > 0 || r.skipped && (r.impure || len(s.filled) > 0) {
