@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/skilleffect/skilleffect/client"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/fleet"
 )
 
@@ -28,10 +29,10 @@ func TestMain(m *testing.M) {
 	settings.Listen, settings.Cache = "127.0.0.1:0", dir
 	ctx, stop := context.WithCancel(context.Background())
 	var status int
-	err = fleet.Run(ctx, settings, fleet.All, func(endpoint fleet.Endpoint) {
+	err = fleet.Run(ctx, settings, fleet.All, func(endpoint discovery.Endpoint) {
 		defer stop()
-		os.Setenv(fleet.ServerVariable, endpoint.Server)
-		os.Setenv(fleet.TokenVariable, endpoint.Token)
+		os.Setenv(discovery.ServerVariable, endpoint.Server)
+		os.Setenv(discovery.TokenVariable, endpoint.Token)
 		server = client.New(endpoint.Server, endpoint.Token)
 		status = m.Run()
 	})

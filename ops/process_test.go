@@ -19,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skilleffect/skilleffect/client"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/fleet"
 )
 
@@ -156,7 +157,7 @@ func service(t *testing.T, environment []string, words ...string) *exec.Cmd {
 	must(t, err)
 	command := exec.Command(executable)
 	command.Args = words
-	command.Env = append([]string{"HOME=" + t.TempDir(), fleet.TokenVariable + "=" + token, "AWS_EC2_METADATA_DISABLED=true"}, environment...)
+	command.Env = append([]string{"HOME=" + t.TempDir(), discovery.TokenVariable + "=" + token, "AWS_EC2_METADATA_DISABLED=true"}, environment...)
 	return command
 }
 

@@ -6,4 +6,6 @@ import (
 	_ "github.com/skilleffect/skilleffect/internal/vmproc/entry"
 
 	_ "github.com/skilleffect/skilleffect/internal/command"
+
+	_ "github.com/skilleffect/skilleffect/internal/submit"
 )

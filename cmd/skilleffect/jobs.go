@@ -10,7 +10,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/client"
 	"github.com/skilleffect/skilleffect/internal/cli"
-	"github.com/skilleffect/skilleffect/internal/fleet"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/operate"
 )
@@ -20,7 +20,7 @@ func onServer(cmd *cobra.Command, do func(context.Context, operate.Commands, []s
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
 	tenant := cmd.Flags().String("tenant", "", "act for the tenant `NAME`, with an operator's token")
 	cmd.RunE = func(cmd *cobra.Command, words []string) error {
-		endpoint, err := fleet.FindServer()
+		endpoint, err := discovery.Find()
 		if err == nil {
 			server := &client.Client{Server: endpoint.Server, Token: endpoint.Token, Tenant: *tenant}
 			err = do(cmd.Context(), operate.Commands{Client: server, Out: cmd.OutOrStdout(), JSON: *asJSON}, words)

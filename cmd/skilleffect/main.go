@@ -5,8 +5,9 @@ import (
 	"os"
 
 	"github.com/skilleffect/skilleffect/internal/command"
+	"github.com/skilleffect/skilleffect/internal/submit"
 )
 
 func main() {
-	os.Exit(command.Execute(serveCommand(), submitCommand(), jobsCommand(), statusCommand(), skillCommand(), mcpCommand(), inspectCommand()))
+	os.Exit(command.Execute(serveCommand(), submit.Command(), jobsCommand(), statusCommand(), skillCommand(), mcpCommand(), inspectCommand()))
 }

@@ -21,10 +21,15 @@ import (
 
 func init() {
 	if startup.IsCommand {
-		// On another goroutine, because this one is bound to the main thread until initialisation ends.
-		go func() { os.Exit(Execute()) }()
-		select {}
+		TakeOver()
 	}
+}
+
+// TakeOver is Execute for an init function. It does not return.
+func TakeOver(more ...*cobra.Command) {
+	// On another goroutine, because this one is bound to the main thread until initialisation ends.
+	go func() { os.Exit(Execute(more...)) }()
+	select {}
 }
 
 // Execute runs the command line, with some more commands, and returns the exit

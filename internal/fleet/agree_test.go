@@ -8,6 +8,7 @@ import (
 
 	"github.com/alicebob/miniredis/v2"
 
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -15,7 +16,7 @@ func wantRefusal(t *testing.T, s Settings, roles Roles, text string) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	if err := Run(ctx, s, roles, func(Endpoint) {}); err == nil || !strings.Contains(err.Error(), text) {
+	if err := Run(ctx, s, roles, func(discovery.Endpoint) {}); err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("want an error with %q, got %v", text, err)
 	}
 }

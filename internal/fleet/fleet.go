@@ -18,6 +18,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/admitter"
 	"github.com/skilleffect/skilleffect/internal/checker"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/publisher/publishloop"
@@ -49,7 +50,7 @@ type process struct {
 
 // Run runs the given services until ctx ends or one fails, and drains them.
 // It calls ready once all have started, with the gateway's endpoint if there is one.
-func Run(ctx context.Context, settings Settings, roles Roles, ready func(Endpoint)) (err error) {
+func Run(ctx context.Context, settings Settings, roles Roles, ready func(discovery.Endpoint)) (err error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	p := &process{Settings: settings, fail: fail}
 	defer func() {
@@ -88,7 +89,7 @@ func (p *process) launch(serve func(context.Context) error) {
 }
 
 // start does first what may be refused, so that a process that cannot run never takes a job.
-func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, err error) {
+func (p *process) start(ctx context.Context, roles Roles) (endpoint discovery.Endpoint, err error) {
 	var host *sandbox.Host
 	if roles.has(Worker) {
 		if host, err = sandbox.Open(p.Sandbox); err != nil {
@@ -138,7 +139,7 @@ func (p *process) start(ctx context.Context, roles Roles) (endpoint Endpoint, er
 // dataDir returns the directory for what is embedded, making it if need be.
 func (p *process) dataDir() (string, error) {
 	if p.Data == "" {
-		state, err := StateDir()
+		state, err := discovery.StateDir()
 		if err != nil {
 			return "", fmt.Errorf("%w; name a directory with --data", err)
 		}
@@ -178,7 +179,7 @@ func (p *process) connect(ctx context.Context, roles Roles) (err error) {
 }
 
 func (p *process) embedQueue(ctx context.Context, data string) error {
-	held, err := lock(filepath.Join(data, "lock"))
+	held, err := discovery.Lock(filepath.Join(data, "lock"))
 	if errors.Is(err, unix.EWOULDBLOCK) {
 		return fmt.Errorf("another server is using %s; give this one its own --data", data)
 	} else if err != nil {

@@ -19,6 +19,7 @@ import (
 	"go.opentelemetry.io/otel/trace/noop"
 
 	"github.com/skilleffect/skilleffect/client"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/schemas"
@@ -131,7 +132,7 @@ func TestTwoServersCannotShareTheirData(t *testing.T) {
 	if host, _, _ := net.SplitHostPort(Defaults().Listen); !net.ParseIP(host).IsLoopback() {
 		t.Errorf("the default host is %s", host)
 	}
-	if found, err := FindServer(); err != nil || found.Server != r.Server || found.Token != r.Token {
+	if found, err := discovery.Find(); err != nil || found.Server != r.Server || found.Token != r.Token {
 		t.Errorf("found %+v, %v", found, err)
 	}
 }

@@ -2,12 +2,17 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/admitter"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/gateway"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
@@ -24,7 +29,7 @@ func (p *process) tokens() (tokens gateway.Tokens, only, made string, err error)
 		}
 		return tokens, "", "", nil
 	}
-	if only = environmentToken(); only == "" {
+	if only = discovery.EnvironmentToken(); only == "" {
 		data, err := p.dataDir()
 		if err == nil {
 			made, err = ownToken(data)
@@ -37,34 +42,48 @@ func (p *process) tokens() (tokens gateway.Tokens, only, made string, err error)
 	return gateway.SingleToken(only), only, made, nil
 }
 
-func (p *process) startGateway(admission *admitter.Service) (Endpoint, error) {
+func (p *process) startGateway(admission *admitter.Service) (discovery.Endpoint, error) {
 	tokens, token, made, err := p.tokens()
 	if err != nil {
-		return Endpoint{}, err
+		return discovery.Endpoint{}, err
 	}
 	door := &gateway.Gateway{Queue: p.queue, Store: p.store, Ledger: p.ledger, Tokens: tokens, Rate: p.Rate, Plan: admission.Plan}
 	if p.Inputs != "" {
 		shelf, err := openShelf(p.Inputs, admission.Checker, p.store)
 		if err != nil {
-			return Endpoint{}, fmt.Errorf("--inputs: %w", err)
+			return discovery.Endpoint{}, fmt.Errorf("--inputs: %w", err)
 		}
 		door.Complete = shelf.complete
 	}
 	mountMCP(door)
 	listener, err := net.Listen("tcp", p.Listen)
 	if err != nil {
-		return Endpoint{}, fmt.Errorf("%w; choose another address with --listen", err)
+		return discovery.Endpoint{}, fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	listener, scheme, err := p.Credentials.secure(listener)
 	if err != nil {
-		return Endpoint{}, err
+		return discovery.Endpoint{}, err
 	}
 	p.launch(func(ctx context.Context) error { return door.Serve(ctx, listener) })
 	// A token that the operator gave is not ours to write down.
-	if withdraw, err := advertise(scheme, listener.Addr().(*net.TCPAddr), made); err == nil {
+	if withdraw, err := discovery.Advertise(scheme, listener.Addr().(*net.TCPAddr), made); err == nil {
 		p.onExit(withdraw)
 	} else {
-		slog.Warn("a local submit will need "+ServerVariable+" and "+TokenVariable, "error", err)
+		slog.Warn("a local submit will need "+discovery.ServerVariable+" and "+discovery.TokenVariable, "error", err)
 	}
-	return Endpoint{job.Version, scheme + listener.Addr().String(), token}, nil
+	return discovery.Endpoint{Version: job.Version, Server: scheme + listener.Addr().String(), Token: token}, nil
+}
+
+// ownToken returns the token kept in dir, making one the first time. It
+// outlasts the server so that a waiting client survives a restart.
+func ownToken(dir string) (string, error) {
+	path := filepath.Join(dir, "token")
+	kept, err := os.ReadFile(path)
+	if token := strings.TrimSpace(string(kept)); token != "" {
+		return token, nil
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	token := job.NewID()
+	return token, os.WriteFile(path, []byte(token+"\n"), 0o600)
 }

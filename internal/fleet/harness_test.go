@@ -15,6 +15,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 
 	"github.com/skilleffect/skilleffect/client"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -33,7 +34,7 @@ func must(t *testing.T, err error) {
 func testSettings(t *testing.T) Settings {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	t.Setenv(TokenVariable, "")
+	t.Setenv(discovery.TokenVariable, "")
 	s := Defaults()
 	s.Data, s.Listen, s.Slots = t.TempDir(), "127.0.0.1:0", 2
 	return s
@@ -61,8 +62,8 @@ type running struct {
 func start(t *testing.T, s Settings, roles Roles) running {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
-	ready, ended := make(chan Endpoint, 1), make(chan error, 1)
-	go func() { ended <- Run(ctx, s, roles, func(e Endpoint) { ready <- e }) }()
+	ready, ended := make(chan discovery.Endpoint, 1), make(chan error, 1)
+	go func() { ended <- Run(ctx, s, roles, func(e discovery.Endpoint) { ready <- e }) }()
 	select {
 	case endpoint := <-ready:
 		stop := sync.OnceFunc(func() { cancel(); must(t, <-ended) })

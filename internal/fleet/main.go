@@ -12,6 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/pflag"
 
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/sandbox"
 	"github.com/skilleffect/skilleffect/internal/telemetry"
@@ -33,7 +34,7 @@ func Serve(ctx context.Context, name string, settings Settings, roles Roles) err
 		stop()
 		slog.Info("finishing the jobs in hand; signal again to stop at once")
 	})()
-	return Run(ctx, settings, roles, func(endpoint Endpoint) {
+	return Run(ctx, settings, roles, func(endpoint discovery.Endpoint) {
 		if endpoint.Server == "" {
 			slog.Info("ready")
 		} else {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/gateway"
 	"github.com/skilleffect/skilleffect/internal/ledger"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -74,7 +75,7 @@ func Defaults() Settings {
 		Slots:        runtime.GOMAXPROCS(0),
 		Timeout:      worker.DefaultTimeout,
 		CacheSize:    20 * mem.GiB,
-		Listen:       "127.0.0.1:7317",
+		Listen:       discovery.DefaultAddress,
 		Rate:         gateway.DefaultRate,
 	}
 }

@@ -28,6 +28,8 @@ var (
 	vmTask initTask
 	//go:linkname commandTask github.com/skilleffect/skilleffect/internal/command..inittask
 	commandTask initTask
+	//go:linkname submitTask github.com/skilleffect/skilleffect/internal/submit..inittask
+	submitTask initTask
 )
 
 func init() {
@@ -36,6 +38,8 @@ func init() {
 		skipAfter(&vmTask)
 	case IsCommand && commandTask.count > 0:
 		skipAfter(&commandTask)
+	case IsSubmit && submitTask.count > 0:
+		skipAfter(&submitTask)
 	}
 }
 

@@ -8,11 +8,14 @@ package startup
 
 import "os"
 
-// What this process is. If either is true, the package named beside it must not return from init.
+// What this process is. If one is true, the package named beside it must not return from init.
 var (
-	IsVM      = len(os.Args) > 0 && os.Args[0] == VMName                                    // vmproc/entry
-	IsCommand = !IsVM && len(os.Args) > 1 && (os.Args[1] == "run" || os.Args[1] == "check") // command
+	IsVM      = len(os.Args) > 0 && os.Args[0] == VMName // vmproc/entry
+	IsCommand = runs("run") || runs("check")             // command
+	IsSubmit  = runs("submit")                           // submit
 )
+
+func runs(command string) bool { return !IsVM && len(os.Args) > 1 && os.Args[1] == command }
 
 // VMName is the argv[0] that makes this program a VM process.
 const VMName = "skilleffect-vm"

@@ -14,7 +14,7 @@ import (
 	"github.com/skilleffect/skilleffect/client"
 	"github.com/skilleffect/skilleffect/internal/checker"
 	"github.com/skilleffect/skilleffect/internal/cli"
-	"github.com/skilleffect/skilleffect/internal/fleet"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations/registry"
@@ -64,7 +64,7 @@ func Run(ctx context.Context, settings Settings, words []string) error {
 		return delivery.Decline(ctx, job.StageChecker, err)
 	}
 
-	endpoint, err := fleet.FindServer()
+	endpoint, err := discovery.Find()
 	if err != nil {
 		return delivery.Decline(ctx, job.StageAdmitter, err)
 	}
@@ -141,7 +141,7 @@ func explain(ctx context.Context, err error) error {
 	case refused || declined:
 		return err
 	}
-	return job.Declinef(job.Failed, job.CodeInfrastructure, "%v", err).WithHint("see that the server in " + fleet.ServerVariable + " is running")
+	return job.Declinef(job.Failed, job.CodeInfrastructure, "%v", err).WithHint("see that the server in " + discovery.ServerVariable + " is running")
 }
 
 type outputs struct {

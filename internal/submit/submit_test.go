@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/skilleffect/skilleffect/internal/cli"
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/fleet"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
@@ -43,8 +44,8 @@ func TestSubmitToALocalServer(t *testing.T) {
 	for _, name := range []string{"HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"} {
 		t.Setenv(name, t.TempDir())
 	}
-	t.Setenv(fleet.ServerVariable, "")
-	t.Setenv(fleet.TokenVariable, "")
+	t.Setenv(discovery.ServerVariable, "")
+	t.Setenv(discovery.TokenVariable, "")
 	t.Chdir(t.TempDir())
 	submit(t, Settings{}, "print(1)", 5, "skilleffect serve")
 
@@ -52,7 +53,7 @@ func TestSubmitToALocalServer(t *testing.T) {
 	server.Listen, server.Inputs = "127.0.0.1:0", t.TempDir()
 	write(t, filepath.Join(server.Inputs, "shared", "shelf.txt"), "from the server")
 	ready, ended := make(chan struct{}), make(chan error, 1)
-	go func() { ended <- fleet.Run(t.Context(), server, fleet.All, func(fleet.Endpoint) { close(ready) }) }()
+	go func() { ended <- fleet.Run(t.Context(), server, fleet.All, func(discovery.Endpoint) { close(ready) }) }()
 	select {
 	case <-ready:
 		t.Cleanup(func() { <-ended })

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/fleet"
 )
 
@@ -38,7 +39,7 @@ func Start(t *testing.T, s fleet.Settings, roles fleet.Roles) string {
 	t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	ready, ended := make(chan string, 1), make(chan error, 1)
-	go func() { ended <- fleet.Run(ctx, s, roles, func(e fleet.Endpoint) { ready <- e.Server }) }()
+	go func() { ended <- fleet.Run(ctx, s, roles, func(e discovery.Endpoint) { ready <- e.Server }) }()
 	select {
 	case server := <-ready:
 		t.Cleanup(func() {

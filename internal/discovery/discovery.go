@@ -1,11 +1,12 @@
-package fleet
+// Package discovery lets a command find its server: the one that the environment
+// names, or one that this user runs on this machine.
+package discovery
 
 import (
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/url"
 	"os"
@@ -24,6 +25,9 @@ const (
 	TokenVariable  = "SKILLEFFECT_TOKEN"
 )
 
+// DefaultAddress is where a server listens unless it is told otherwise.
+const DefaultAddress = "127.0.0.1:7317"
+
 // Endpoint is how to reach a server.
 type Endpoint struct {
 	Version int    `json:"version"`
@@ -40,25 +44,11 @@ func StateDir() (string, error) {
 	return filepath.Join(home, ".local", "state", "skilleffect"), err
 }
 
-// environmentToken ignores the line end that a token read from a file brings with it.
-func environmentToken() string { return strings.TrimSpace(os.Getenv(TokenVariable)) }
+// EnvironmentToken ignores the line end that a token read from a file brings with it.
+func EnvironmentToken() string { return strings.TrimSpace(os.Getenv(TokenVariable)) }
 
-// ownToken returns the token kept in dir, making one the first time. It
-// outlasts the server so that a waiting client survives a restart.
-func ownToken(dir string) (string, error) {
-	path := filepath.Join(dir, "token")
-	kept, err := os.ReadFile(path)
-	if token := strings.TrimSpace(string(kept)); token != "" {
-		return token, nil
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", err
-	}
-	token := job.NewID()
-	return token, os.WriteFile(path, []byte(token+"\n"), 0o600)
-}
-
-// lock opens a file and holds it until it is closed, or the process dies.
-func lock(path string) (*os.File, error) {
+// Lock opens a file and holds it until it is closed, or the process dies.
+func Lock(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
@@ -70,9 +60,9 @@ func lock(path string) (*os.File, error) {
 	return file, nil
 }
 
-// advertise lets this user's clients find a server until withdraw is called.
+// Advertise lets this user's clients find a server until withdraw is called.
 // The lock shows that it lives: the port of a dead one may be anybody's.
-func advertise(scheme string, address *net.TCPAddr, token string) (withdraw func(), err error) {
+func Advertise(scheme string, address *net.TCPAddr, token string) (withdraw func(), err error) {
 	state, err := StateDir()
 	if err != nil {
 		return nil, err
@@ -86,7 +76,7 @@ func advertise(scheme string, address *net.TCPAddr, token string) (withdraw func
 		reach.IP = net.IPv4(127, 0, 0, 1)
 	}
 	path := filepath.Join(dir, url.QueryEscape(reach.String())+".json")
-	file, err := lock(path + ".new")
+	file, err := Lock(path + ".new")
 	if err != nil {
 		return nil, err
 	}
@@ -116,11 +106,11 @@ func advertised(path string) (endpoint Endpoint, started time.Time, alive bool) 
 	return endpoint, info.ModTime(), err == nil && endpoint.Version == job.Version
 }
 
-// FindServer returns the server and token that the environment names. What it
+// Find returns the server and token that the environment names. What it
 // leaves out comes from this user's newest local server at that address, so a
 // local token is never sent anywhere else.
-func FindServer() (Endpoint, error) {
-	given := Endpoint{Server: strings.TrimRight(strings.TrimSpace(os.Getenv(ServerVariable)), "/"), Token: environmentToken()}
+func Find() (Endpoint, error) {
+	given := Endpoint{Server: strings.TrimRight(strings.TrimSpace(os.Getenv(ServerVariable)), "/"), Token: EnvironmentToken()}
 	found := given
 	if state, err := StateDir(); err == nil && (given.Server == "" || given.Token == "") {
 		wanted := strings.Replace(given.Server, "//localhost:", "//127.0.0.1:", 1)
@@ -138,7 +128,7 @@ func FindServer() (Endpoint, error) {
 	case found.Server == "":
 		return found, fmt.Errorf("no server is running here; start one with `skilleffect serve`, or set %s and %s", ServerVariable, TokenVariable)
 	case !strings.Contains(found.Server, "://"):
-		return found, fmt.Errorf("%s must be a URL, as in http://%s", ServerVariable, Defaults().Listen)
+		return found, fmt.Errorf("%s must be a URL, as in http://%s", ServerVariable, DefaultAddress)
 	case found.Token == "":
 		return found, fmt.Errorf("set %s to the token of the server", TokenVariable)
 	}

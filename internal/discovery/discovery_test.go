@@ -1,4 +1,4 @@
-package fleet
+package discovery
 
 import (
 	"net"
@@ -7,10 +7,17 @@ import (
 	"testing"
 )
 
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestALocalTokenGoesOnlyToItsLiveServer(t *testing.T) {
 	state := t.TempDir()
 	t.Setenv("XDG_STATE_HOME", state)
-	withdraw, err := advertise("http://", &net.TCPAddr{IP: net.IPv4zero, Port: 7000}, "local")
+	withdraw, err := Advertise("http://", &net.TCPAddr{IP: net.IPv4zero, Port: 7000}, "local")
 	must(t, err)
 	defer withdraw()
 	// What a killed server leaves: the file, without its lock.
@@ -29,7 +36,7 @@ func TestALocalTokenGoesOnlyToItsLiveServer(t *testing.T) {
 		t.Setenv(ServerVariable, c.server)
 		t.Setenv(TokenVariable, c.token)
 		got := "error"
-		if found, err := FindServer(); err == nil {
+		if found, err := Find(); err == nil {
 			got = found.Server + " " + found.Token
 		}
 		if got != c.want {
