@@ -43,7 +43,7 @@ func (s *Set) inOrder(t *Thread) []Value {
 		elements = append(elements, hashed{choose(n == -1, -2, n), v})
 	}
 	table := filled(elements)
-	if s.history == merged {
+	if s.history != added {
 		// Whatever the table's size, an int below it has its own slot.
 		least := int64(8)
 		for int64(len(elements))*5 >= (least-1)*3 {
