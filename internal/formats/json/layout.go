@@ -44,7 +44,7 @@ type step struct {
 	mask         uint64
 	literal, key string
 	// width is where the last string that followed ended in its 32 bytes, and changes counts how often that differed. Only follow uses them.
-	width, changes uint32
+	width, changes uint32 //nolint:unused // the assembly does
 	parent         *step
 	// next is the first step that may follow, and other the next to try in place of this one.
 	next, other *step

@@ -32,7 +32,7 @@ func (l *Lines) Fill(b *Block) {
 	n, err := io.ReadFull(l.Stream, b.buffer[carried:][:max(room-(l.Position+room)%l.Chunk, 0)])
 	l.Position += int64(n)
 	*b = Block{buffer: b.buffer, Rows: b.Rows[:0], Spans: b.Spans[:0], Offset: int64(carried), Text: unsafe.String(&b.buffer[0], carried+n)}
-	l.Scanner.Lines, l.Rest = true, b.Text
+	l.Lines, l.Rest = true, b.Text
 	for len(b.Rows) < blockRows && len(b.Spans) <= blockSpans-wideRecord && l.line(b) {
 	}
 	if !startsAsUTF8(l.Rest) {

@@ -60,6 +60,9 @@ func (JSON) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	if err != nil {
 		return footprint
 	}
+	if isFrameReader(scan.Call) {
+		footprint.Objects /= 4 // the columns are the engine's, and take its memory instead
+	}
 	compressed := inflates(scan.Call, scan.Path)
 	if !compressed && !isFrameReader(scan.Call) {
 		footprint.Windows = records.Windows(f.Size)
