@@ -70,14 +70,15 @@ func (p *partitioner) add(r *arena.Region, columns []column.Vector, rows []int32
 
 func (p *partitioner) write(partition, from, end int) {
 	w := p.writers[partition]
-	for to := end; from < end; from = to {
+	for from < end {
 		// Several segments fit a block, so that little of it stays empty.
-		to = min(end, from+p.segmentRows)
+		to := min(end, from+p.segmentRows)
 		size := segmentSize(p.strips, from, to)
 		for ; size > w.size/4 && to-from > 1; size = segmentSize(p.strips, from, to) {
 			to = from + (to-from)/2
 		}
 		putSegment(w.next(size), p.strips, from, to)
+		from = to
 	}
 	if early := &p.early[partition]; *early > 0 && w.used >= *early {
 		w.flush()

@@ -48,10 +48,10 @@ func newStrip(r *arena.Region, v column.Vector, current *packing) strip {
 		s.nulls = nil
 	}
 	s.header[10] = asByte(s.nulls != nil)
-	switch {
-	case v.Type == column.Float64:
+	switch v.Type {
+	case column.Float64:
 		*current = floatPacking(*current, v.Floats)
-	case v.Type == column.Int64:
+	case column.Int64:
 		low, high := intRange(v.Ints, s.nulls)
 		*current = packingFor(packing{}, low, high, 0)
 	default:
