@@ -8,7 +8,8 @@ var guards = map[string][]rig.Patch{
 	"budget": {{Path: "internal/ledger/lua/acquire.lua", Old: "mine.bytes > free or ", New: ""}},
 	"create-only": {
 		{Path: "internal/store/s3.go", Old: `IfNoneMatch: aws.String("*")`, New: "IfNoneMatch: nil"},
-		// The services would refuse to start.
+		// The services would refuse to start: by their probe, and by overwriting each other's name for the store.
+		{Path: "internal/store/identity.go", Old: "job.NewID()", New: "job.DefaultTenant"},
 		{Path: "internal/store/store.go", Old: "err := probe(ctx, s); err != nil", New: "err := probe(ctx, s); false"},
 	},
 }

@@ -102,7 +102,7 @@ func (r *run) strike(ctx context.Context, s strike) {
 // pastTheLease makes a fault on a worker outlast its leases, and checks that its jobs do not.
 func (r *run) pastTheLease(worker *rig.Service, f fault) fault {
 	inflict := f.inflict
-	f.name += " past its leases, and then"
+	f.name += " past its leases and on"
 	f.inflict = func(ctx context.Context, hold func()) error {
 		return inflict(ctx, func() {
 			rig.Sleep(ctx, ledger.DefaultTerm+time.Second) // a busy machine is slow to take a process apart

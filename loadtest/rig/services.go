@@ -83,10 +83,8 @@ func (r *Rig) confine(s *Service) (err error) {
 // Revive starts a process as a supervisor would: again and again, since a
 // service refuses to start while a server that it needs is away.
 func (p *Process) Revive(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startTime)
-	defer cancel()
-	for {
-		if err := p.Start(ctx); err == nil || !Sleep(ctx, 500*time.Millisecond) {
+	for start := time.Now(); ; {
+		if err := p.Start(ctx); err == nil || time.Since(start) > startTime || !Sleep(ctx, 500*time.Millisecond) {
 			return err
 		}
 	}
