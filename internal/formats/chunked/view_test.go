@@ -82,10 +82,13 @@ func numbered(shape, chunk []int64) *Array {
 }
 
 // open gives the pool exactly the arena that its bound claims.
+// formulaRoom stands for the engine's windows, which a formula uses.
+const formulaRoom = 64 * mem.KiB
+
 func open(t *testing.T, a *Array, window mem.Bytes, threads int) (*View, *Account) {
 	var needs Needs
 	needs.Add(a)
-	memory := arena.New(needs.Windows(window, threads))
+	memory := arena.New(needs.Windows(window, threads) + formulaRoom.Times(int64(threads)))
 	t.Cleanup(memory.Close)
 	pool, account := NewPool(t.Context(), Settings{memory, new(memoryScratch), threads, window, needs.Cache(window)}), new(Account)
 	return pool.View(a, account), account
@@ -128,22 +131,44 @@ func TestAnyBoxReadsAndSummarisesAsItsItems(t *testing.T) {
 		a := numbered(shape, chunk)
 		page := arena.Cost(1)
 		all, account := open(t, a, page<<random.IntN(4)/8, 1+random.IntN(3))
-		v, want, summary := all.Select(picks), []float64(nil), column.EmptySummary()
+		v, want := all.Select(picks), []float64(nil)
 		for _, place := range places(picks) {
-			x := float64(valueAt(a, place))
-			want = append(want, x)
-			summary.Join(column.Summary{Count: 1, Floats: x, Least: x, Greatest: x, Signed: x < 0, LeastInt: math.MaxInt64, GreatestInt: math.MinInt64})
+			want = append(want, float64(valueAt(a, place)))
 		}
 		if got := readAll(t, v, 1+random.Int64N(500)); !slices.Equal(got, want) {
 			t.Fatalf("shape %v, chunks %v, picks %v: the items differ", shape, chunk, picks)
 		}
-		if got, err := v.Summarise(); err != nil || got != summary {
-			t.Fatalf("shape %v, chunks %v, picks %v: the summary is %+v, %v, want %+v", shape, chunk, picks, got, err, summary)
+		lanes := make([]column.Summary, Product(v.Shape()[:random.IntN(len(shape))]))
+		var newFormula func() Formula
+		if random.IntN(2) == 0 {
+			newFormula = func() Formula { return halve }
+			halve(nil, column.Vector{Floats: want})
+		}
+		if err := v.Summarise(lanes, newFormula); err != nil || !slices.Equal(lanes, summaries(want, len(lanes))) {
+			t.Fatalf("shape %v, chunks %v, picks %v: the summaries are %+v, %v, want %+v", shape, chunk, picks, lanes, err, summaries(want, len(lanes)))
 		}
 		if wanted, delivered := account.Wanted.Load(), account.Delivered.Load(); wanted != 2*v.Size() || delivered != wanted {
 			t.Fatalf("%d items were wanted and %d delivered, of twice %d", wanted, delivered, v.Size())
 		}
 	}
+}
+
+func halve(_ *arena.Region, v column.Vector) column.Vector {
+	for i := range v.Floats {
+		v.Floats[i] /= 2
+	}
+	return v
+}
+
+func summaries(values []float64, lanes int) (all []column.Summary) {
+	for lane := range slices.Chunk(values, len(values)/lanes) {
+		s := column.EmptySummary()
+		for _, x := range lane {
+			s.Join(column.Summary{Count: 1, Floats: x, Least: x, Greatest: x, Signed: x < 0, LeastInt: math.MaxInt64, GreatestInt: math.MinInt64})
+		}
+		all = append(all, s)
+	}
+	return all
 }
 
 func TestASliceLoadsOnlyItsChunks(t *testing.T) {
@@ -174,7 +199,7 @@ func TestADamagedChunkIsNamed(t *testing.T) {
 		return w.Decode(a, bytes.NewReader(make([]byte, 9)), 0, 9, nil)
 	}
 	v, _ := open(t, a, 64*mem.KiB, 2)
-	_, err := v.Summarise()
+	err := v.Summarise(make([]column.Summary, 1), nil)
 	if found, ok := errors.AsType[*Error](err); !ok || found.Cause != "chunk [0] of a cannot be read: it decodes to 9 bytes, and declares 40" {
 		t.Errorf("the error is %v", err)
 	}

@@ -63,16 +63,16 @@ func (s *bound) takeInt(x, flip int64) bool {
 // boundFolder keeps the greatest or least element, and shows each final state to done.
 func boundFolder(d Dtype, greatest, skipNaN bool, done func(*bound)) folder[bound] {
 	flip := flipOf(d, greatest)
-	// Element i goes to states[i*apart].
-	take := func(states []bound, apart int, v *column.Vector, from, to int) {
+	across := func(states []bound, v *column.Vector, from int) {
+		to := from + len(states)
 		if !d.IsFloat() {
 			for i, x := range v.Ints[from:to] {
-				states[i*apart].takeInt(x, flip)
+				states[i].takeInt(x, flip)
 			}
 			return
 		}
 		for i, x := range v.Floats[from:to] {
-			if s := &states[i*apart]; !s.outranks(x, greatest) {
+			if s := &states[i]; !s.outranks(x, greatest) {
 				s.takeFloat(x, greatest, skipNaN)
 			}
 		}
@@ -80,11 +80,22 @@ func boundFolder(d Dtype, greatest, skipNaN bool, done func(*bound)) folder[boun
 	return folder[bound]{
 		out: d,
 		step: func(s *bound, v *column.Vector, from, to int) {
-			one := [1]bound{*s}
-			take(one[:], 0, v, from, to)
-			*s = one[0]
+			if !d.IsFloat() {
+				for _, x := range v.Ints[from:to] {
+					s.takeInt(x, flip)
+				}
+				return
+			}
+			// In a long lane nearly every element is outranked, which a register tells soonest.
+			sign, best := 1-2*float64(flip&1), math.NaN()
+			for _, x := range v.Floats[from:to] {
+				if !(sign*x < best) {
+					s.takeFloat(x, greatest, skipNaN)
+					best = sign * s.float()
+				}
+			}
 		},
-		across: func(states []bound, v *column.Vector, from int) { take(states, 1, v, from, from+len(states)) },
+		across: across,
 		finish: func(s *bound) column.Scalar {
 			done(s)
 			return scalar{d, s.bits}.operand().Const

@@ -46,13 +46,18 @@ func (f folder[S]) fold(t *vm.Thread, a *Array, o Operand, axis int) vm.Value {
 		t.Abstain("reducing an empty array along an axis is not supported")
 	}
 	l := a.lanes(axis)
-	result := fresh(build(t, f.out, f.out.Physical(), func(b *engine.Builder) {
+	return a.reducedAlong(t, axis, f.out, func(b *engine.Builder) {
 		if l.stride == 1 {
 			f.foldRuns(t, o, l.length, b)
 		} else {
 			f.foldAcross(t, o, a.Size(t), l, b)
 		}
-	}), slices.Delete(slices.Clone(a.shape), axis, axis+1))
+	})
+}
+
+// reducedAlong returns the array of one value for each lane of an axis, which fill appends in memory order.
+func (a *Array) reducedAlong(t *vm.Thread, axis int, d Dtype, fill func(*engine.Builder)) *Array {
+	result := fresh(build(t, d, d.Physical(), fill), slices.Delete(slices.Clone(a.shape), axis, axis+1))
 	result.fortran = a.fortran && spans(result.shape) > 1
 	return result
 }

@@ -52,8 +52,8 @@ func (r reduction) sum(t *vm.Thread) vm.Value {
 	if d == 0 {
 		d = accumulator(a.Dtype())
 	}
-	if total, ok := r.summarisedSum(t, d); ok {
-		return Box(d, total)
+	if total := r.summarisedSum(t, d); total != nil {
+		return total
 	}
 	o := Cast(t, a.stored(t), d)
 	requireNumeric(t, "sum", o)
@@ -305,8 +305,8 @@ func (r reduction) comparable(t *vm.Thread, o Operand) Operand {
 
 func (r reduction) extreme(t *vm.Thread, greatest bool) vm.Value {
 	o := r.comparable(t, r.a.stored(t))
-	if best, ok := r.summarisedExtreme(t, greatest); ok {
-		return Box(o.Dtype, best)
+	if best := r.summarisedExtreme(t, greatest); best != nil {
+		return best
 	}
 	var empty, signedZeros bool
 	result := boundFolder(o.Dtype, greatest, r.skipNaN, func(s *bound) {

@@ -2,7 +2,6 @@ package numpy
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -110,73 +109,6 @@ func (a *Array) storedPart(t *vm.Thread, s selection) *Array {
 	part := a.viewOf(Column(b.rows, a.Dtype(), b.expr), s.shape)
 	part.backing, part.depth = b, 0
 	return part
-}
-
-// leastSummarised is the size from which a pass in the order of the chunks pays.
-const leastSummarised = 1 << 20
-
-func (a *Array) knownSummary() *column.Summary {
-	if b := a.backed(); b != nil {
-		return b.summary
-	}
-	return nil
-}
-
-// summary returns what one pass over the chunks tells of the whole array, or nil if that pass does not suit.
-func (r reduction) summary(t *vm.Thread) *column.Summary {
-	r.a.mustBeCurrent(t)
-	b := r.a.backed()
-	if b == nil || r.axis != allAxes || !r.a.Dtype().IsInteger() && !r.a.Dtype().IsFloat() || b.view.Size() < leastSummarised || !b.view.Dense() {
-		return nil
-	}
-	if b.summary == nil {
-		s, err := b.view.Summarise()
-		t.Check(StoreError(err))
-		b.summary = &s
-	}
-	return b.summary
-}
-
-// summarisedSum returns a sum in d if the order of adding does not matter, or matters only in the last bits of a float64.
-func (r reduction) summarisedSum(t *vm.Thread, d Dtype) (column.Scalar, bool) {
-	from, b := r.a.Dtype(), r.a.backed()
-	if b == nil || d != Float64 && (!d.IsInteger() || from.IsFloat()) || from.IsFloat() && b.view.Array.Contiguous {
-		return column.Scalar{}, false
-	}
-	s := r.summary(t)
-	switch {
-	case s == nil:
-		return column.Scalar{}, false
-	case d.IsInteger():
-		return column.OfInt(d.wrap(s.Ints)), true
-	case from.IsInteger():
-		reach := max(-float64(s.LeastInt), float64(s.GreatestInt)) * float64(s.Count)
-		return column.OfFloat(float64(s.Ints)), reach < 1<<53 && (from != Uint64 || s.LeastInt >= 0)
-	case s.NaNs > 0 && !r.skipNaN:
-		return column.OfFloat(math.NaN()), true
-	}
-	// The last bits become the first where terms cancel, and in the spread of values that are nearly equal.
-	largest := max(-s.Least, s.Greatest)
-	cancels := s.Least < 0 && s.Greatest > 0 && math.Abs(s.Floats) < 1e-4*largest*float64(s.Count)
-	return column.OfFloat(s.Floats), s.Count > 0 && largest < 1e290 && !cancels && s.Greatest-s.Least > 1e-3*largest
-}
-
-func (r reduction) summarisedExtreme(t *vm.Thread, greatest bool) (column.Scalar, bool) {
-	s := r.summary(t)
-	if s == nil {
-		return column.Scalar{}, false
-	}
-	whole, best := s.LeastInt, s.Least
-	if greatest {
-		whole, best = s.GreatestInt, s.Greatest
-	}
-	switch {
-	case r.a.Dtype().IsInteger():
-		return column.OfInt(whole), r.a.Dtype() != Uint64 || s.LeastInt >= 0
-	case s.Count == 0 || s.NaNs > 0 && !r.skipNaN:
-		return column.OfFloat(math.NaN()), true
-	}
-	return column.OfFloat(best), best != 0 || !s.Signed
 }
 
 // Along indexes one axis by a vector of bools or integers. The result is in C order.
