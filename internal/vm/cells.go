@@ -130,7 +130,7 @@ func isInert(v Value, budget *int, depth int) bool {
 	case *List:
 		return v.far == nil && all(v.items...)
 	case *Dict:
-		return v.record != nil || !slices.ContainsFunc(v.entries, func(e entry) bool { return !all(e.key, e.value) })
+		return v.record != nil && v.shelved() == nil || v.record == nil && !slices.ContainsFunc(v.entries, func(e entry) bool { return !all(e.key, e.value) })
 	case *Set:
 		return all(&v.table)
 	case Iterator, Callable:

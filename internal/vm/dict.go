@@ -43,7 +43,12 @@ func NewDict(size int) *Dict { return &Dict{entries: make([]entry, 0, size)} }
 func (*Dict) Type() *Type { return DictType }
 
 // Len is the number of items.
-func (d *Dict) Len() int { return d.whole().size }
+func (d *Dict) Len() int {
+	if s := d.shelved(); s != nil {
+		return s.count
+	}
+	return d.whole().size
+}
 
 func (e *entry) holds(t *Thread, hash uint64, key Value) bool {
 	if e.hash != hash || e.key == nil {
@@ -122,6 +127,10 @@ func (d *Dict) Get(t *Thread, key Value) Value {
 		if name, ok := key.(Str); ok {
 			t.views.key = FieldKey{Name: string(name)}
 			if v, known := d.record.Field(&t.views.key); known {
+				return v
+			}
+		} else if s := d.shelved(); s != nil {
+			if v, known := s.get(key); known {
 				return v
 			}
 		}
@@ -311,8 +320,8 @@ type dictIterator struct {
 }
 
 func (d *Dict) iterator(view *Type) *dictIterator {
-	d.whole()
-	return &dictIterator{d, view, d.first, d.size, d.changes, "dictionary changed size during iteration"}
+	size := d.Len()
+	return &dictIterator{d, view, d.first, size, d.changes, "dictionary changed size during iteration"}
 }
 
 func (*dictIterator) Type() *Type { return IteratorType }
@@ -344,6 +353,9 @@ func (it *dictIterator) advance(t *Thread) *entry {
 	d := it.dict
 	if d == nil {
 		return nil
+	}
+	if s := d.shelved(); s != nil {
+		return s.advance(it)
 	}
 	if d.changes != it.changes {
 		if d.size != it.size {

@@ -6,7 +6,7 @@ import "github.com/skilleffect/skilleffect/internal/advice"
 // a dict lacks, it supposes that the dict is a row of a file.
 func (e *Exception) hint(t *Thread) string {
 	const mostKeys, mostListed = 1000, 20
-	if e.searched == nil || len(e.Args) != 1 || e.searched.Len() > mostKeys {
+	if e.searched == nil || len(e.Args) != 1 || e.searched.Len() > mostKeys || e.searched.shelved() != nil {
 		return e.Hint
 	}
 	wanted, ok := e.Args[0].(Str)

@@ -214,6 +214,9 @@ func (p *Packer) sequence(tag byte, items []Value) {
 func (p *Packer) container(v Value) bool {
 	switch x := v.(type) {
 	case *Dict:
+		if x.shelved() != nil {
+			return false
+		}
 		if x.record != nil && p.loaded(x.record) {
 			return true
 		}

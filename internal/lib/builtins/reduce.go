@@ -54,9 +54,12 @@ func Sorted(t *vm.Thread, iterable, key vm.Value, reverse bool) []vm.Value {
 
 // SortedList is sorted(iterable, key=key, reverse=reverse), which stays bounded. Key may be nil.
 func SortedList(t *vm.Thread, iterable, key vm.Value, reverse bool) *vm.List {
-	// The elements of a set or a dict are in memory already.
+	// The elements of a set, and of most dicts, are in memory already.
 	switch vm.Plain(iterable).(type) {
 	case *vm.Dict, *vm.DictView:
+		if vm.IsShelved(iterable) {
+			return sortOwned(t, vm.ListOf(t, iterable), key, reverse)
+		}
 	case *vm.List:
 		if list, ok := iterable.(*vm.List); ok {
 			return sortOwned(t, vm.ListOf(t, list), key, reverse)

@@ -24,6 +24,8 @@ type Job struct {
 	Library  *vm.Library
 	Call     relations.Call
 	Source   string
+	// ListWeight is as in vm.Env.
+	ListWeight mem.Bytes
 }
 
 // Outcome is what a Job did.
@@ -59,7 +61,7 @@ func (j Job) Run(t testing.TB, data []byte) Outcome {
 	scratch, out := fileio.OpenScratch("", mem.GiB), new(staging)
 	defer scratch.Close()
 	program := &ir.Program{Source: j.Source, Scans: []ir.Scan{lowered.Scan}, Config: config}
-	result := vm.Run(context.Background(), &vm.Env{Program: program, Library: j.Library, Inputs: inputs, Staging: out, Scratch: scratch})
+	result := vm.Run(context.Background(), &vm.Env{Program: program, Library: j.Library, Inputs: inputs, Staging: out, Scratch: scratch, ListWeight: j.ListWeight})
 	if result.Outcome != job.Published && result.Outcome != job.Raised && result.Outcome != job.Abstained {
 		t.Fatalf("%s: %v", result.Outcome, result.Diagnostics)
 	}

@@ -7,15 +7,7 @@ import (
 
 // toDict is SeqIO.to_dict.
 func toDict(t *vm.Thread, records vm.Value, key func(vm.Value) vm.Value) *vm.Dict {
-	d := new(vm.Dict)
-	for item := range vm.Iterate(t, records) {
-		id := key(item)
-		if d.Get(t, id) != nil {
-			t.Raise(vm.ValueError, "Duplicate key '%s'", vm.Format(t, id, ""))
-		}
-		d.Set(t, id, item)
-	}
-	return d
+	return vm.DictOfDistinct(t, records, key, func(id vm.Value) { t.Raise(vm.ValueError, "Duplicate key '%s'", vm.Format(t, id, "")) })
 }
 
 // index is what SeqIO.index returns. As there, only the record used last keeps a change.
@@ -73,6 +65,7 @@ func (x *index) get(t *vm.Thread, key vm.Value) vm.Value {
 			return nil
 		}
 		fresh := *place
+		fresh.Stamp = vm.Stamp{}
 		x.key, x.last = key, &fresh
 	}
 	return x.last

@@ -62,6 +62,21 @@ for r in list(records):
 	}
 }
 
+func TestALargeDictIsNeverHeld(t *testing.T) {
+	j := program("fasta", false, `before = live()
+d = SeqIO.to_dict(records)
+longest = sorted(d.items(), key=lambda item: -len(item[1]))[0][0]
+print(len(d), d["r31234"].seq, "r" in d, sum(len(d[key]) for key in d), longest, live() - before < 2 << 20)`)
+	j.ListWeight = 64 << 10
+	var data []byte
+	for i := range 40_000 {
+		data = fmt.Appendf(data, ">r%d\n%s\n", i, "ACGT"[:1+i%4])
+	}
+	if o, want := j.Run(t, data), "40000 ACG False 100000 r3 True\n"; o.Output != want {
+		t.Errorf("got %q, want %q: %v", o.Output, want, o.Diagnostics)
+	}
+}
+
 func TestAFaultThatCPythonWouldMeetIsNotMissed(t *testing.T) {
 	for _, compressed := range []bool{false, true} {
 		j := program("fasta", compressed, "print(next(records).id)")
