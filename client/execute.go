@@ -151,15 +151,17 @@ func (c *Client) Check(ctx context.Context, program Program) (*Checked, error) {
 
 // Session runs cells whose variables carry over, as in a notebook. The server
 // holds nothing between them: it replays what a new cell needs of the earlier
-// ones. A Session is not safe for concurrent use.
+// ones. The files that a cell writes are inputs of later cells. A Session is not
+// safe for concurrent use.
 type Session struct {
 	client   *Client
 	proposal Proposal
 	open     Opener
+	written  map[string]Artifact // by path
 }
 
 // Session starts a session with a program's files, arguments and cap. Its Source
-// must be empty. The files are read now, and every cell sees those bytes.
+// must be empty. The files are read now, and a later change to them is not seen.
 func (c *Client) Session(program Program) (*Session, error) {
 	if program.Source != "" {
 		return nil, errors.New("a session starts with no source; pass each cell to its Execute")
@@ -169,19 +171,29 @@ func (c *Client) Session(program Program) (*Session, error) {
 		return nil, err
 	}
 	proposal.Notebook = true
-	return &Session{c, proposal, open}, nil
+	return &Session{c, proposal, open, map[string]Artifact{}}, nil
 }
 
 // Execute is Client.Execute for the next cell, and prints a bare last expression.
 // A declined cell leaves no trace. One that raised keeps what it did before that.
 func (s *Session) Execute(ctx context.Context, cell string) (*Result, error) {
 	s.proposal.Source = cell
-	verdict, err := s.client.Run(ctx, s.proposal, s.open)
+	verdict, err := s.client.Run(ctx, s.proposal, func(input Input) (io.ReadCloser, error) {
+		if file, written := s.written[input.Path]; written {
+			return s.client.Output(ctx, nil, file)
+		}
+		return s.open(input)
+	})
 	if err != nil {
 		return nil, err
 	}
-	if verdict.Report.Trail != nil {
-		s.proposal.Cells, s.proposal.After = append(s.proposal.Cells, cell), verdict.Job.ID
+	result, err := s.client.result(ctx, verdict)
+	if result != nil && verdict.Report.Trail != nil { // a cell whose output was lost may be sent again
+		s.proposal.Cells = append(s.proposal.Cells, cell)
+		s.proposal.Follow(verdict)
+		for _, file := range result.Files {
+			s.written[file.Path] = file
+		}
 	}
-	return s.client.result(ctx, verdict)
+	return result, err
 }

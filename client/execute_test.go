@@ -115,3 +115,14 @@ func TestASessionForgetsADeclinedCellAndKeepsTheStartOfOneThatRaised(t *testing.
 		t.Errorf("got %q", result.Stdout)
 	}
 }
+
+func TestLaterCellsSeeTheFilesThatEarlierOnesWrote(t *testing.T) {
+	session, err := server.Session(client.Program{Files: client.Files{"given.txt": client.FromString("old")}})
+	must(t, err)
+	_, err = session.Execute(t.Context(), "for name in ['given.txt', 'made.txt']:\n    with open(name, 'w') as f:\n        f.write('new ' + name)")
+	must(t, err)
+	result, err := session.Execute(t.Context(), "import os\nprint(sorted(os.listdir('.')), open('given.txt').read(), open('made.txt').read())")
+	if must(t, err); result.Stdout != "['given.txt', 'made.txt'] new given.txt new made.txt\n" {
+		t.Errorf("got %q", result.Stdout)
+	}
+}

@@ -7,11 +7,9 @@ import (
 	"io/fs"
 	"log/slog"
 	"net/http"
-	"slices"
 	"sync"
 
 	"github.com/skilleffect/skilleffect/internal/gateway"
-	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mcpserver"
 	"github.com/skilleffect/skilleffect/internal/store"
@@ -51,12 +49,7 @@ func (s tenantStages) Check(ctx context.Context, proposal *job.Proposal) (*job.C
 
 // Continue makes inputs of the files that the cell wrote, since a fleet has no working directory.
 func (s tenantStages) Continue(ctx context.Context, next *job.Proposal, verdict *job.Verdict) error {
-	next.After = verdict.Job.ID
-	written := map[string]bool{}
-	for _, file := range verdict.Report.Files {
-		written[file.Path] = true
-	}
-	next.Inputs = slices.DeleteFunc(next.Inputs, func(input ir.Input) bool { return written[input.Path] })
+	next.Follow(verdict)
 	for _, file := range verdict.Report.Files {
 		content, _, err := s.door.Output(ctx, s.tenant, file.Digest)
 		if err == nil {
@@ -65,7 +58,6 @@ func (s tenantStages) Continue(ctx context.Context, next *job.Proposal, verdict 
 		if err != nil {
 			return s.fit(ctx, err)
 		}
-		next.Inputs = append(next.Inputs, ir.Input{Path: file.Path, Kind: ir.File, Size: file.Size, Identity: file.Digest})
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -15,6 +16,19 @@ func StaleCell(path string) Diagnostic {
 	return Diagnostic{
 		Code: CodeInputChanged, Cause: fmt.Sprintf("%s has changed since an earlier cell used it, so that cell's variables cannot be made again", path),
 		Hint: "assign those variables again before using them, or start a new session",
+	}
+}
+
+// Follow makes a proposal come after the cell that has a verdict, with the files that it wrote as inputs.
+func (p *Proposal) Follow(verdict *Verdict) {
+	p.After = verdict.Job.ID
+	written := map[string]bool{}
+	for _, file := range verdict.Report.Files {
+		written[file.Path] = true
+	}
+	p.Inputs = slices.DeleteFunc(p.Inputs, func(input ir.Input) bool { return written[input.Path] })
+	for _, file := range verdict.Report.Files {
+		p.Inputs = append(p.Inputs, ir.Input{Path: file.Path, Kind: ir.File, Size: file.Size, Identity: file.Digest})
 	}
 }
 
