@@ -53,6 +53,7 @@ func prepare(proposal *Proposal) error {
 
 // Submit starts a job and waits up to wait for its verdict, which is nil if it
 // has not come. Sending the same proposal under the same id again is harmless.
+// If others may choose the same id, call it again in place of Wait, which cannot tell whose verdict it finds.
 func (c *Client) Submit(ctx context.Context, id string, proposal Proposal, wait time.Duration) (*Verdict, error) {
 	if err := prepare(&proposal); err != nil {
 		return nil, err

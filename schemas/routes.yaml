@@ -238,7 +238,7 @@ components:
       description: The job is accepted, and has no verdict yet.
       headers:
         Location: {required: true, description: Where to wait for it., schema: {type: string}}
-      content: {application/json: {schema: {$ref: "#/components/schemas/Ref"}}}
+      content: {application/json: {schema: {$ref: "#/components/schemas/Origin"}}}
     Invalid: {description: A parameter or the body is wrong., content: *problem}
     Unauthorized: {description: The token is missing or wrong., content: *problem}
     Forbidden: {description: Only an operator may name another tenant., content: *problem}

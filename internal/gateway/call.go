@@ -100,17 +100,17 @@ func (c call) reply(body any, err error) error {
 	return err
 }
 
-// answer replies with a verdict, or with the name of a job that has none yet.
-func (c call) answer(ref job.Ref, verdict *job.Verdict, err error) error {
+// answer replies with a verdict, or with what is known of a job that has none yet.
+func (c call) answer(origin job.Origin, verdict *job.Verdict, err error) error {
 	if verdict != nil || err != nil {
 		return c.reply(verdict, err)
 	}
-	location := "/v1/jobs/" + ref.ID
+	location := "/v1/jobs/" + origin.ID
 	if c.query("tenant") != "" {
-		location += "?tenant=" + ref.Tenant
+		location += "?tenant=" + origin.Tenant
 	}
 	c.setHeader("Location", location)
-	c.write(http.StatusAccepted, ref)
+	c.write(http.StatusAccepted, origin)
 	return nil
 }
 

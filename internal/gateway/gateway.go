@@ -39,6 +39,8 @@ type Gateway struct {
 
 	mounts  map[string]http.Handler
 	samples samples
+	// starting has a channel for each job.Ref whose id is being taken, which closes once it is.
+	starting sync.Map
 
 	prepare sync.Once
 	limits  *limits

@@ -40,8 +40,9 @@ func (g *Gateway) serveSubmit(c call) error {
 		return err
 	}
 	defer release()
-	verdict, err := g.submit(c.Context(), ref, body, wait, g.Complete, release)
-	return c.answer(ref, verdict, err)
+	origin := job.Origin{Ref: ref}
+	verdict, err := g.submit(c.Context(), &origin, body, wait, g.Complete, release)
+	return c.answer(origin, verdict, err)
 }
 
 func (g *Gateway) serveWait(c call) error {
@@ -50,7 +51,7 @@ func (g *Gateway) serveWait(c call) error {
 		return err
 	}
 	verdict, err := g.Wait(c.Context(), ref, wait)
-	return c.answer(ref, verdict, err)
+	return c.answer(job.Origin{Ref: ref}, verdict, err)
 }
 
 func (g *Gateway) serveCancel(c call) error {
@@ -59,7 +60,7 @@ func (g *Gateway) serveCancel(c call) error {
 		return err
 	}
 	verdict, err := g.Cancel(c.Context(), ref, wait)
-	return c.answer(ref, verdict, err)
+	return c.answer(job.Origin{Ref: ref}, verdict, err)
 }
 
 // serveResubmit sends the very bytes again, so the new job has the old one's inputs, whatever the server holds now.
@@ -82,9 +83,9 @@ func (g *Gateway) serveResubmit(c call) error {
 	if len(body) <= smallBody {
 		release()
 	}
-	ref := job.Ref{Tenant: c.Tenant, ID: cmp.Or(c.query("as"), job.NewID())}
-	verdict, err := g.submit(c.Context(), ref, body, wait, nil, release)
-	return c.answer(ref, verdict, err)
+	origin := job.Origin{Ref: job.Ref{Tenant: c.Tenant, ID: cmp.Or(c.query("as"), job.NewID())}}
+	verdict, err := g.submit(c.Context(), &origin, body, wait, nil, release)
+	return c.answer(origin, verdict, err)
 }
 
 func (g *Gateway) serveDetail(c call) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"sync"
 	"time"
 
 	"github.com/skilleffect/skilleffect/internal/ir"
@@ -40,11 +41,12 @@ func (g *Gateway) Run(ctx context.Context, tenant string, proposal *job.Proposal
 
 // Submit sends the JSON of a proposal, and returns its verdict, or nil if that does not come within wait.
 func (g *Gateway) Submit(ctx context.Context, ref job.Ref, body []byte, wait time.Duration) (*job.Verdict, error) {
-	return g.submit(ctx, ref, body, wait, g.Complete, func() {})
+	return g.submit(ctx, &job.Origin{Ref: ref}, body, wait, g.Complete, func() {})
 }
 
-// submit calls sent once it no longer holds body.
-func (g *Gateway) submit(ctx context.Context, ref job.Ref, body []byte, wait time.Duration, complete completer, sent func()) (_ *job.Verdict, err error) {
+// submit fills in the origin of the job that it names, and calls sent once it no longer holds body.
+func (g *Gateway) submit(ctx context.Context, origin *job.Origin, body []byte, wait time.Duration, complete completer, sent func()) (_ *job.Verdict, err error) {
+	ref := origin.Ref
 	// A malformed proposal goes on as it is: rejecting it is the admitter's job, at every door.
 	var inputs []ir.Input
 	if proposal, malformed := job.DecodeProposal(body); malformed == nil {
@@ -58,7 +60,7 @@ func (g *Gateway) submit(ctx context.Context, ref job.Ref, body []byte, wait tim
 		}
 		inputs = proposal.Inputs
 	}
-	origin := job.Origin{Ref: ref, ProposalDigest: job.DigestOf(body), SubmittedAt: time.Now().UTC()}
+	origin.ProposalDigest, origin.SubmittedAt = job.DigestOf(body), time.Now().UTC()
 	endSpan := func(error) {}
 	defer func() { endSpan(err) }()
 	send := func() error {
@@ -78,7 +80,7 @@ func (g *Gateway) submit(ctx context.Context, ref job.Ref, body []byte, wait tim
 		return err
 	}
 	return g.start(ctx, ref, origin.ProposalDigest, wait, send, func() {
-		g.history().Accepted(context.WithoutCancel(ctx), origin, body) // there may be no admitter to do it
+		g.history().Accepted(context.WithoutCancel(ctx), *origin, body) // there may be no admitter to do it
 		body, inputs = nil, nil
 		sent()
 	})
@@ -142,9 +144,16 @@ func (g *Gateway) start(ctx context.Context, ref job.Ref, proposal string, wait 
 		}
 		return nil
 	}
+	taken, err := g.take(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	defer taken()
 	verdict, err := g.await(ctx, ref, min(wait, quick), func() error {
 		earlier, err := store.Pending(ctx, g.Store, ref)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err == nil {
+			taken()
+		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		if err := same(earlier); err != nil {
@@ -154,6 +163,7 @@ func (g *Gateway) start(ctx context.Context, ref job.Ref, proposal string, wait 
 	})
 	if verdict == nil && err == nil {
 		verdict, err = g.await(ctx, ref, wait-quick, func() error {
+			defer taken()
 			slow()
 			return store.MarkPending(context.WithoutCancel(ctx), g.Store, ref, proposal)
 		})
@@ -164,6 +174,21 @@ func (g *Gateway) start(ctx context.Context, ref job.Ref, proposal string, wait 
 		}
 	}
 	return verdict, err
+}
+
+// take lets one request at a time use an id, until it calls taken. The next then finds that one's mark or verdict.
+func (g *Gateway) take(ctx context.Context, ref job.Ref) (taken func(), err error) {
+	for mine := make(chan struct{}); ; {
+		other, waiting := g.starting.LoadOrStore(ref, mine)
+		if !waiting {
+			return sync.OnceFunc(func() { g.starting.Delete(ref); close(mine) }), nil
+		}
+		select {
+		case <-other.(chan struct{}):
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
 }
 
 // await returns the job's verdict, or nil if it does not come in time. It calls first if there is none yet.

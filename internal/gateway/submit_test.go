@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"runtime"
@@ -110,6 +111,33 @@ func TestAWaitingJobIsKnownAndKeepsItsID(t *testing.T) {
 	_ = wantStatus(t, http.StatusConflict, err)
 	_, err = b.Wait(ctx, "job", 0)
 	_ = wantStatus(t, http.StatusNotFound, err)
+}
+
+func TestOfProposalsSentAtOnceUnderOneIDOnlyOneIsQueued(t *testing.T) {
+	g, a, _ := open(t)
+	const senders = 8
+	accepted := make(chan int)
+	for i := range senders {
+		go func() {
+			body := fmt.Sprintf(`{"version": 1, "source": "%d"}`, i)
+			switch got := a.do("PUT /v1/jobs/job?wait=300ms", body); {
+			case got.status == http.StatusAccepted && strings.Contains(got.body, job.DigestOf([]byte(body))):
+				accepted <- 1
+				return
+			case got.status != http.StatusConflict:
+				t.Errorf("got %d %s", got.status, got.body)
+			}
+			accepted <- 0
+		}()
+	}
+	var count int
+	for range senders {
+		count += <-accepted
+	}
+	depths, err := g.Queue.Depths(t.Context())
+	if must(t, err); count != 1 || depths[0].Jobs != 1 {
+		t.Errorf("%d were accepted, and the queues hold %+v", count, depths)
+	}
 }
 
 func TestAJobWithNoAdmitterIsListedOnce(t *testing.T) {

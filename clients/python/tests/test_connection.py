@@ -97,6 +97,14 @@ def test_an_id_names_one_proposal(client):
     assert caught.value.status == 409
 
 
+def test_the_verdict_of_another_proposal_is_not_taken(client, wire):
+    first = client.run("print(1)")
+    receipt = {"tenant": "default", "id": first.job_id, "proposal_digest": "sha256:" + "0" * 64}
+    wire.before = lambda request: httpx.Response(202, json=receipt) if request.method == "PUT" else None
+    with pytest.raises(skilleffect.ServerError, match="another proposal"):
+        client.run("print(2)", job_id=first.job_id)
+
+
 def test_retry_after_is_honoured(client, wire):
     times = []
 

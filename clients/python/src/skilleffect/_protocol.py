@@ -155,7 +155,7 @@ def _upload(exchange: Exchange, digest: str, name: str, content: Content) -> Flo
 
 
 def _await_verdict(exchange: Exchange, job_id: str, proposal: Send, uploads: Uploads) -> Flow[Json]:
-    accepted = False
+    accepted, ours = False, None
     while True:
         path = f"jobs/{job_id}?wait={exchange.within(LONG_POLL_SECONDS):.3f}s"
         if accepted:
@@ -163,7 +163,13 @@ def _await_verdict(exchange: Exchange, job_id: str, proposal: Send, uploads: Upl
         else:
             response = yield from _submit(exchange, replace(proposal, method="PUT", path=path), uploads)
         if response.status_code not in (202, 404):
-            return _versioned(response)
+            verdict = _versioned(response)
+            # Two gateways can each accept another proposal under one id. A cancelled job's verdict names none.
+            if accepted and ours and verdict["job"].get("proposal_digest", ours) != ours:
+                raise ServerError(f"the job id {job_id} was used for another proposal; choose a new one", 409)
+            return verdict
+        if not accepted:
+            ours = json_of(response).get("proposal_digest")
         accepted = response.status_code == 202  # after 404, the server has come back without its data
 
 
