@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -24,9 +26,8 @@ func mcpCommand() *cobra.Command {
 		Short: "Offer run_python, check_python and inspect_file to an agent, over MCP on stdio",
 		Long: `Mcp serves one agent host on standard input and output, with nothing else running.
 Programs start in the first --inputs directory, and the files they write appear there.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if len(dirs) == 0 { // a host starts its servers in any directory, often the user's home
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(dirs) == 0 || len(words) > 0 { // a host starts its servers in any directory, often the user's home
 				return errors.New("name the directory of the data, as in --inputs DIR")
 			}
 			settings.Inputs = dirs[1:]
@@ -52,17 +53,23 @@ func inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inspect [flags] FILE",
 		Short: "Give a file's format, size, columns or layout and first rows, in bounded memory",
-		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(words) != 1 || words[0] == "" {
+				return errors.New("name one file or directory")
+			}
+			name := words[0]
+			if resolved, err := filepath.EvalSymlinks(name); err == nil && strings.Contains(name, "/..") { // no program may step back
+				name = resolved
+			}
 			// The user has named the file, so it may be anywhere.
 			service, err := local.Open(".", local.Settings{Inputs: []string{"/"}, Timeout: worker.DefaultTimeout})
 			if err != nil {
 				return err
 			}
-			report, err := inspect.File(cmd.Context(), service.Run, registry.Relations(), words[0])
+			report, err := inspect.File(cmd.Context(), service.Run, registry.Relations(), name)
 			if err = errors.Join(err, service.Close()); err != nil {
 				decline := job.AsDecline(err)
-				fmt.Fprintln(cmd.ErrOrStderr(), decline.Diagnostics[0].Format(words[0]))
+				fmt.Fprintln(cmd.ErrOrStderr(), cli.Printable(decline.Diagnostics[0].Format(name)))
 				return cli.ExitOf(decline.Outcome)
 			}
 			if asJSON {

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/cli"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/relations"
@@ -159,10 +160,10 @@ func output(ctx context.Context, run Run, source, name string) ([]byte, error) {
 	return nil, decline
 }
 
-// String is the report for a person or a model to read.
+// String is the report for a person or a model to read. Nothing of the file can drive a terminal.
 func (r *Report) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: %s", r.Path, r.Format)
+	fmt.Fprintf(&text, "%s: %s", cli.Printable(r.Path), r.Format)
 	if r.Gzipped {
 		text.WriteString(", gzip")
 	}
@@ -171,8 +172,9 @@ func (r *Report) String() string {
 	}
 	text.WriteString("\n")
 	line := func(label, value string) {
-		if value != "" {
-			fmt.Fprintf(&text, "%s%s\n", label, value)
+		for row := range strings.Lines(value) {
+			fmt.Fprintf(&text, "%s%s\n", label, cli.Printable(strings.TrimSuffix(row, "\n")))
+			label = ""
 		}
 	}
 	for _, note := range r.Notes {

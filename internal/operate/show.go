@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/skilleffect/skilleffect/client"
+	"github.com/skilleffect/skilleffect/internal/cli"
 )
 
 // Show prints a job's source, diagnostics, plan, memory, timeline and outputs.
@@ -22,7 +23,7 @@ func (c Commands) Show(ctx context.Context, id string) error {
 			for i, cell := range p.Cells {
 				section(out, fmt.Sprint("Cell ", i+1), numbered(cell))
 			}
-			section(out, strings.TrimSpace("Source "+printable(d.Name)), numbered(p.Source))
+			section(out, strings.TrimSpace("Source "+cli.Printable(d.Name)), numbered(p.Source))
 		}
 		if d.Plan != nil {
 			section(out, "Plan", d.Plan.Describe())

@@ -3,29 +3,15 @@ package operate
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"github.com/skilleffect/skilleffect/client"
+	"github.com/skilleffect/skilleffect/internal/cli"
 )
 
 const none = "-"
-
-// printable escapes all that a terminal would not simply show, except tabs.
-func printable(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) || r == '\t' {
-			shown.WriteRune(r)
-		} else {
-			shown.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return shown.String()
-}
 
 func table(out io.Writer, headings string, rows [][]any) {
 	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
@@ -33,7 +19,7 @@ func table(out io.Writer, headings string, rows [][]any) {
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = strings.ReplaceAll(printable(fmt.Sprint(cell)), "\t", " ")
+			cells[i] = strings.ReplaceAll(cli.Printable(fmt.Sprint(cell)), "\t", " ")
 		}
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
@@ -46,7 +32,7 @@ func section(out io.Writer, title string, lines []string) {
 		fmt.Fprintf(out, "\n%s\n", title)
 	}
 	for _, line := range lines {
-		fmt.Fprintf(out, "  %s\n", printable(line))
+		fmt.Fprintf(out, "  %s\n", cli.Printable(line))
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
+	"github.com/skilleffect/skilleffect/internal/cli"
 	"github.com/skilleffect/skilleffect/internal/relations"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -186,18 +186,9 @@ func opensToWrite(text string) bool { return spelled(text, list(`"w"|'w'|"wb"|'w
 // excerpt makes a line short, and safe to show in a terminal.
 func excerpt(text string) string {
 	const longest = 120
-	shown := []rune(printable(strings.TrimSpace(text)))
+	shown := []rune(cli.Printable(strings.TrimSpace(text)))
 	if len(shown) > longest {
 		return string(shown[:longest-1]) + "…"
 	}
 	return string(shown)
-}
-
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }

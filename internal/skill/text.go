@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/cli"
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
@@ -39,7 +40,7 @@ func (c Contract) Describe(out io.Writer, file string) {
 		}
 		fmt.Fprintln(out)
 		for _, d := range example.Diagnostics {
-			fmt.Fprintf(out, "    %s\n", printable(d.Format(file)))
+			fmt.Fprintf(out, "    %s\n", cli.Printable(d.Format(file)))
 		}
 	}
 }

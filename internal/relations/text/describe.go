@@ -24,7 +24,7 @@ func (JSON) Describe(sample relations.Sample) []relations.Description {
 		return nil
 	}
 	structured := relations.Description{Format: "JSON", Evidence: relations.ByFirstCharacter, Program: sample.Opening(argument) + describeFields}
-	if sample.Named(".jsonl", ".ndjson") || rest != "" && stdjson.Valid([]byte(first)) {
+	if sample.Named(".jsonl", ".ndjson") && strings.TrimSpace(first) != "[" || rest != "" && stdjson.Valid([]byte(first)) {
 		structured.Format, structured.Program = "JSON Lines", structured.Program+describeRecords
 	} else {
 		structured.Program += describeDocument
@@ -49,12 +49,12 @@ const describeRecords = `
 records, bad = [], 0
 for line in islice(file, 100):
     try:
-        records.append(json.loads(line))
+        records += [json.loads(line)] if line.strip() else []
     except ValueError:
         bad += 1
 part(
-    read_with=f"[json.loads(line) for line in {opening}]",
-    layout=f"fields of the first {len(records)} records" + (f"; {bad} lines among them are blank or not JSON" if bad else ""),
+    read_with=f"[json.loads(line) for line in {opening} if line.strip()]",
+    layout=f"fields of the first {len(records)} records" + (f"; {bad} lines among them are not JSON" if bad else ""),
     columns=fields(records),
     rows=[json.dumps(record, ensure_ascii=False) for record in records[:5]],
 )
