@@ -55,7 +55,9 @@ type analysis struct {
 	trees []string
 	// doubts are attributes that are wrong unless the program or an input's header defines them.
 	doubts []doubt
-	large  largeTables
+	// undefined has, by line, the first name that nothing in the program binds.
+	undefined map[int32]*syntax.Name
+	large     largeTables
 
 	diagnostics []job.Diagnostic
 	rejected    bool
@@ -68,6 +70,7 @@ func newAnalysis(ctx context.Context, c *Checker, module *syntax.Module, program
 		Checker: c, ctx: ctx, module: module, program: program, files: files, frame: &frame{},
 		env:       vm.Env{Program: program, Library: c.library, Inputs: files},
 		handedTo:  map[[2]string][]string{},
+		undefined: map[int32]*syntax.Name{},
 		variables: map[*syntax.Symbol]value{}, fields: map[string]value{}, defined: map[string]bool{}, shared: map[string]bool{},
 		functions: map[syntax.Node]*function{}, outputs: map[string]syntax.Pos{}, delivered: map[string]syntax.Pos{},
 	}
@@ -137,6 +140,11 @@ func (a *analysis) report(pos syntax.Pos, d job.Diagnostic) {
 }
 
 func (a *analysis) abstain(pos syntax.Pos, code job.Code, hint, format string, args ...any) {
+	// Without its import, pd.read_csv would be blamed on read_csv.
+	if name := a.undefined[pos.Line]; name != nil && name.Col <= pos.Col {
+		pos, hint, format, args = name.Pos, "import or assign it first", "the name %s is not defined", []any{name.ID}
+		code = job.CodeUnsupported
+	}
 	a.report(pos, job.Diagnostic{Code: code, Cause: fmt.Sprintf(format, args...), Hint: hint})
 }
 

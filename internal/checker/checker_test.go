@@ -101,6 +101,7 @@ func TestDiagnosticsOfferAWayOut(t *testing.T) {
 	for source, want := range map[string]string{
 		"import pandas as pd\npd.read_cvs('a.csv')": "2:4: unsupported: pandas.read_cvs is not supported; the nearest supported name is read_csv",
 		"'a'.strip(sides=2)":                        `1:1: unsupported: str.strip() is not supported with the keyword "sides"; the supported form is str.strip(`,
+		"df = pd.read_csv('a.csv')":                 "1:6: unsupported: the name pd is not defined; import or assign it first",
 		"import ctypes":                             "1:8: unsupported: the module ctypes is not supported; the supported modules are ",
 	} {
 		if _, err := audited().Check(t.Context(), &job.Proposal{Source: source}, local); !strings.Contains(fmt.Sprint(err), want) {

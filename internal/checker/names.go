@@ -36,6 +36,9 @@ func (a *analysis) load(n *syntax.Name) value {
 		a.abstain(n.Pos, job.CodeUnsupported, nearest(n.ID, memberNames(builtins)), "%s is not supported", n.ID)
 		return constant(refused{})
 	}
+	if !symbol.Bound && !vm.IsCPythonBuiltin(n.ID) && !strings.HasPrefix(n.ID, "__") && a.undefined[n.Line] == nil {
+		a.undefined[n.Line] = n
+	}
 	return anything
 }
 
