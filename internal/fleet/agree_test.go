@@ -2,14 +2,17 @@ package fleet
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
 
+	"github.com/skilleffect/skilleffect/client"
 	"github.com/skilleffect/skilleffect/internal/discovery"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
 func wantRefusal(t *testing.T, s Settings, roles Roles, text string) {
@@ -33,6 +36,21 @@ func TestAServiceWithAnotherRedisOrStoreIsRefused(t *testing.T) {
 	front.submit("waiting", "print('kept')")
 	front.stop()
 	wantRefusal(t, otherStore, Publisher, "another store")
+}
+
+func TestAGatewayChecksWithTheAdmittersQuota(t *testing.T) {
+	s := testSettings(t)
+	s.NATS, s.Redis, s.Store = startNATS(t), "redis://"+miniredis.RunT(t).Addr(), t.TempDir()
+	door := start(t, s, Gateway)
+	for _, quota := range []mem.Bytes{mem.MiB, 0} {
+		s.TenantQuota = quota
+		admitter := start(t, s, Admitter)
+		_, err := door.Check(t.Context(), client.Program{Source: "print(1)"})
+		if errors.As(err, new(*client.Decline)) != (quota > 0) {
+			t.Errorf("with a quota of %v the check gave %v", quota, err)
+		}
+		admitter.stop()
+	}
 }
 
 func TestAnEmptyQueueMayMoveToAnotherStore(t *testing.T) {

@@ -167,7 +167,11 @@ func (p *process) connect(ctx context.Context, roles Roles) (err error) {
 		return err
 	}
 	p.onExit(p.queue.Close)
-	if config := (ledger.Config{Budget: p.Budget}); p.Redis != "" {
+	config := ledger.Config{Budget: p.Budget}
+	if roles.has(Admitter) {
+		config.Quota = &p.TenantQuota
+	}
+	if p.Redis != "" {
 		p.ledger, err = p.joinLedger(ctx, config)
 	} else {
 		p.ledger, err = ledger.Embed(ctx, config)

@@ -56,6 +56,8 @@ type Config struct {
 	Pool string
 	// Budget replaces the pool's budget. Zero keeps it, or starts it at DefaultBudget.
 	Budget mem.Bytes
+	// Quota, if set, is what this client's demands will carry. It lowers every client's Ceiling, unless it is zero.
+	Quota *mem.Bytes
 	// Term is how long a lease, a place in line or a worker's offer lasts unrenewed.
 	Term time.Duration
 }
@@ -112,6 +114,7 @@ type request struct {
 	Budget        mem.Bytes `json:"budget"`
 	BudgetIsSet   bool      `json:"budget_is_set"`
 	DefaultBudget mem.Bytes `json:"default_budget"`
+	PoolQuota     string    `json:"pool_quota,omitempty"`
 	Tenant        string    `json:"tenant"`
 	Job           string    `json:"job"`
 	Quota         mem.Bytes `json:"quota"`
@@ -142,6 +145,9 @@ func (l *Ledger) runOn(ctx context.Context, server redis.Scripter, script string
 	r.Term = l.config.Term.Milliseconds()
 	r.Budget, r.BudgetIsSet, r.DefaultBudget = cmp.Or(l.config.Budget, mem.Bytes(l.budget.Load())), l.config.Budget > 0, DefaultBudget
 	r.Quota, r.HostBytes = min(r.Quota, maxBytes), min(r.HostBytes, maxBytes)
+	if l.config.Quota != nil {
+		r.PoolQuota = fmt.Sprint(int64(min(*l.config.Quota, maxBytes)))
+	}
 	argument, err := json.Marshal(r)
 	if err != nil {
 		return answer{}, err
@@ -260,7 +266,7 @@ func (l *Ledger) Epoch(ctx context.Context) (string, error) {
 	return a.epoch, err
 }
 
-// Ceiling is the largest lease that the idle pool could grant.
+// Ceiling is the largest lease that the idle pool could grant to a tenant.
 func (l *Ledger) Ceiling(ctx context.Context) (mem.Bytes, error) {
 	a, err := l.run(ctx, "ceiling", request{})
 	return mem.Bytes(a.number), err

@@ -18,7 +18,7 @@ local now = tonumber(clock[1]) * 1000 + math.floor(tonumber(clock[2]) / 1000)
 
 local function digits(n) return string.format('%.0f', n) end
 
-local meta = redis.call('HMGET', META, 'format', 'epoch', 'born', 'quiet_until', 'budget')
+local meta = redis.call('HMGET', META, 'format', 'epoch', 'born', 'quiet_until', 'budget', 'quota')
 if not meta[1] then
   meta = {FORMAT, request.new_epoch, digits(now), '0'}
   redis.call('HSET', META, 'format', meta[1], 'epoch', meta[2], 'born', meta[3], 'quiet_until', meta[4])
@@ -42,6 +42,10 @@ if request.budget ~= stored_budget and (request.budget_is_set or stored_budget =
   redis.call('HSET', META, 'budget', digits(stored_budget))
 end
 local pool = stored_budget > 0 and stored_budget or request.default_budget
+
+-- Admitters leave their quota here, so that a gateway's check lowers a cap as they would.
+local quota = request.pool_quota or meta[6] or '0'
+if quota ~= (meta[6] or '0') then redis.call('HSET', META, 'quota', quota) end
 
 local function reply(status, number) return {epoch, stored_budget, status, number or 0} end
 
