@@ -49,10 +49,14 @@ func Main(name, summary string, role Roles) {
 	settings.Sandbox = sandbox.Require
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
 	settings.AddFlags(flags, role)
+	version := flags.Bool("version", false, "print the version")
 	flags.Usage = func() { fmt.Printf("%s\n\nUsage: %s [flags]\n%s", summary, name, flags.FlagUsages()) }
 	err := flags.Parse(os.Args[1:])
 	switch {
 	case errors.Is(err, pflag.ErrHelp):
+		os.Exit(0)
+	case err == nil && *version:
+		fmt.Println(name, "version", job.Build())
 		os.Exit(0)
 	case err == nil && flags.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q", flags.Arg(0))
