@@ -149,6 +149,22 @@ func TestTheServersOwnInputs(t *testing.T) {
 	want(t, r.run("open('"+s.Inputs+"/new.txt', 'w')"), job.Abstained, "outside")
 }
 
+func TestTenantsCannotBeGivenTheServersSecretsAsInputs(t *testing.T) {
+	s := testSettings(t)
+	s.Tokens = filepath.Join(t.TempDir(), "tokens")
+	must(t, os.WriteFile(s.Tokens, []byte("red 0123456789abcdef\n"), 0o600))
+	for _, private := range []string{s.Tokens, s.Data} {
+		s.Inputs = strings.TrimSuffix(private, "/tokens")
+		wantRefusal(t, s, All, "every tenant could read "+private)
+	}
+}
+
+func TestATokenThatCouldBeGuessedIsRefused(t *testing.T) {
+	s := testSettings(t)
+	t.Setenv(discovery.TokenVariable, "changeme")
+	wantRefusal(t, s, All, "SKILLEFFECT_TOKEN: a token is at least 16")
+}
+
 func validate(t *testing.T, name string, message []byte) {
 	t.Helper()
 	text, err := schemas.Files.ReadFile("v1/" + name + ".schema.json")

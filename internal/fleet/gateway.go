@@ -38,6 +38,8 @@ func (p *process) tokens() (tokens gateway.Tokens, only, made string, err error)
 			return nil, "", "", fmt.Errorf("making a token: %w", err)
 		}
 		only = made
+	} else if err := gateway.ValidateToken(only); err != nil {
+		return nil, "", "", fmt.Errorf("%s: %w", discovery.TokenVariable, err)
 	}
 	return gateway.SingleToken(only), only, made, nil
 }
@@ -50,6 +52,9 @@ func (p *process) startGateway(admission *admitter.Service) (discovery.Endpoint,
 	door := &gateway.Gateway{Queue: p.queue, Store: p.store, Ledger: p.ledger, Tokens: tokens, Rate: p.Rate, Plan: admission.Plan}
 	if p.Inputs != "" {
 		shelf, err := openShelf(p.Inputs, admission.Checker, p.store)
+		if err == nil && p.Tokens != "" {
+			err = shelf.requireApart(p.private())
+		}
 		if err != nil {
 			return discovery.Endpoint{}, fmt.Errorf("--inputs: %w", err)
 		}
@@ -72,6 +77,16 @@ func (p *process) startGateway(admission *admitter.Service) (discovery.Endpoint,
 		slog.Warn("a local submit will need "+discovery.ServerVariable+" and "+discovery.TokenVariable, "error", err)
 	}
 	return discovery.Endpoint{Version: job.Version, Server: scheme + listener.Addr().String(), Token: token}, nil
+}
+
+// private lists the paths that hold a secret, or the data of every tenant. Some are empty.
+func (p *process) private() []string {
+	c := p.Credentials
+	paths := []string{p.Tokens, p.Data, p.Cache, c.GatewayTLS.Key, c.NATSTLS.Key, c.RedisTLS.Key, c.NATSCreds, c.NATSSeed}
+	if strings.Contains(p.Store, "://") {
+		return append(paths, defaultCache())
+	}
+	return append(paths, p.Store)
 }
 
 // ownToken returns the token kept in dir, making one the first time. It

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/admitter"
@@ -30,6 +31,20 @@ func openShelf(dir string, check *checker.Checker, objects store.Store) (*shelf,
 	}
 	local, err := checker.NewLocal(dir)
 	return &shelf{local, check, objects}, err
+}
+
+// requireApart refuses a shelf from which a program could read one of the paths.
+func (s *shelf) requireApart(paths []string) error {
+	for _, path := range paths {
+		absolute, err := filepath.Abs(path)
+		if err != nil {
+			return err
+		}
+		if _, outside := s.local.RealPath(absolute); outside == nil && path != "" {
+			return fmt.Errorf("every tenant could read %s; keep it in another directory", path)
+		}
+	}
+	return nil
 }
 
 // complete adds what the program finds on the shelf at paths where the proposal has nothing.

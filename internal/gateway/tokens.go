@@ -89,8 +89,14 @@ func parseToken(words []string) (sum string, caller Caller, err error) {
 		return token, caller, nil
 	case strings.HasPrefix(token, "sha256:"):
 		return "", caller, errors.New(`the digest of a token is "sha256:" and 64 lower-case hex digits`)
-	case len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r < '!' || r > '~' }):
-		return "", caller, fmt.Errorf("a token is at least %d printable ASCII characters; `openssl rand -hex 16` makes one", minToken)
 	}
-	return job.DigestOf([]byte(token)), caller, nil
+	return job.DigestOf([]byte(token)), caller, ValidateToken(token)
+}
+
+// ValidateToken refuses a token that could be guessed, or that a header could not carry.
+func ValidateToken(token string) error {
+	if len(token) < minToken || strings.ContainsFunc(token, func(r rune) bool { return r < '!' || r > '~' }) {
+		return fmt.Errorf("a token is at least %d printable ASCII characters; `openssl rand -hex 16` makes one", minToken)
+	}
+	return nil
 }
