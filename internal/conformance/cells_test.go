@@ -213,6 +213,23 @@ func TestReplaySkipsScans(t *testing.T) {
 	}
 }
 
+func TestASessionOutlivesAMisleadingSample(t *testing.T) {
+	n := newNotebook(t, 0)
+	n.write("t.csv", "x,y\n"+strings.Repeat("1,1\n", 200_000)+"bad,bad\n")
+	for step := range slices.Chunk([]string{
+		"import pandas as pd\ndf = pd.read_csv('t.csv')", "",
+		"before = 1\ndf['n'] = df['x'].astype(int)\nafter = 2", "!ValueError",
+		"list(df.columns), before", "(['x', 'y'], 1)\n",
+		"after", "!NameError",
+		"df = pd.read_csv('t.csv', usecols=['y'])\nsize = df.y.str.len()", "",
+		"int(size.max())", "3\n",
+	}, 2) {
+		if got := n.run(step[0]); got != step[1] {
+			t.Errorf("the cell %q gave %q, want %q", step[0], got, step[1])
+		}
+	}
+}
+
 func TestCellsDeclineWhatTheyCannotReplay(t *testing.T) {
 	expect := func(n *notebook, cell, want string) {
 		t.Helper()

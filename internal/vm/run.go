@@ -65,15 +65,7 @@ func (t *Thread) attempt(program func(t *Thread)) job.Result {
 		t.Abstain("the text of this exception is not supported")
 	}
 	t.pos.Line, t.pos.Col, t.publishing = 0, 0, result.Outcome == job.Published
-	for proven := false; !proven || len(t.deferred) > 0; {
-		step := t.prove
-		if proven = len(t.deferred) == 0; !proven {
-			step, t.deferred = t.deferred[0], t.deferred[1:]
-		}
-		if late := t.uncaught(step); late != nil {
-			t.Abstain("an input turned out to raise %s after the program had gone on", late.Class.Name)
-		}
-	}
+	t.runDeferred()
 	t.coroutines.mustBeFinal(t)
 	if t.stdout != nil {
 		t.Check(t.stdout.Flush())
@@ -88,6 +80,19 @@ func (t *Thread) attempt(program func(t *Thread)) job.Result {
 		result.Witness.Scans = append(result.Witness.Scans, *t.scans[scan])
 	}
 	return result
+}
+
+// runDeferred does all the work that was put off. What it learns may restart the run.
+func (t *Thread) runDeferred() {
+	for proven := false; !proven || len(t.deferred) > 0; {
+		step := t.prove
+		if proven = len(t.deferred) == 0; !proven {
+			step, t.deferred = t.deferred[0], t.deferred[1:]
+		}
+		if late := t.uncaught(step); late != nil {
+			t.Abstain("an input turned out to raise %s after the program had gone on", late.Class.Name)
+		}
+	}
 }
 
 // uncaught is Try for an exception that the program cannot catch.
