@@ -70,7 +70,7 @@ async def analyse(transport: str, session: ClientSession, totals: dict[str, int]
 
     long = await run("for i in range(50_000):\n    print(i)")
     whole = await session.read_resource(long["whole_stdout"]["uri"])
-    expect(whole.contents[0].text, "".join(f"{i}\n" for i in range(50_000)))
+    expect(whole.contents[0].model_dump()["text"], "".join(f"{i}\n" for i in range(50_000)))
     expect(len(long["stdout"]) < 20_000, True)
 
 

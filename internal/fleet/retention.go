@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	day              = 24 * time.Hour
-	defaultRetention = 30 * day
+	day = 24 * time.Hour
+	// An input is a copy, which its owner can upload again. A result is not, so it stays by default.
+	defaultInputRetention = 30 * day
 )
 
 func addRetentionFlags(flags *pflag.FlagSet, keep *store.Retention) {

@@ -71,7 +71,7 @@ type Settings struct {
 func Defaults() Settings {
 	return Settings{
 		QueueTimeout: time.Hour,
-		Retention:    store.Retention{Inputs: defaultRetention, Results: defaultRetention},
+		Retention:    store.Retention{Inputs: defaultInputRetention},
 		Slots:        runtime.GOMAXPROCS(0),
 		Timeout:      worker.DefaultTimeout,
 		CacheSize:    20 * mem.GiB,

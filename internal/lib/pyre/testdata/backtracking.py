@@ -32,7 +32,7 @@ def spans(match):
 left = int(sys.argv[1])
 while left:
     source, text = pattern(2), "".join(random.choices("aaabbé \n", k=random.randint(1, 8)))
-    flags = random.choice([0, 0, 0, re.M, re.S, re.A])
+    flags = random.choice([0, 0, 0, re.MULTILINE, re.DOTALL, re.ASCII])
     try:
         p = re.compile(source, flags)
         found = [spans(m) for m in (p.search(text), p.match(text), p.fullmatch(text), *p.finditer(text))]
