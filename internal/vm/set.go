@@ -33,19 +33,29 @@ func (s *Set) Len() int { return s.table.size }
 // Add inserts v.
 func (s *Set) Add(t *Thread, v Value) {
 	if t.unorderedDepth > 0 {
-		s.history = max(s.history, merged)
+		s.expectInAnyOrder(t, v)
 	}
 	s.table.Set(t, v, None)
 }
 
+// expectInAnyOrder comes before adding an element that CPython may add sooner or later.
+func (s *Set) expectInAnyOrder(t *Thread, v Value) {
+	s.history = max(s.history, merged)
+	s.table.mustHoldAlike(t, v)
+}
+
 // Update inserts the elements of an iterable.
 func (s *Set) Update(t *Thread, iterable Value) {
+	anyOrder := IsUnordered(iterable)
 	if other, ok := iterable.(*Set); ok {
-		s.history = max(s.history, other.history, merged)
-	} else if _, sized := Plain(iterable).(*Dict); sized || IsUnordered(iterable) {
+		s.history, anyOrder = max(s.history, other.history, merged), false
+	} else if _, sized := Plain(iterable).(*Dict); sized || anyOrder {
 		s.history = max(s.history, merged)
 	}
 	for v := range IterateUnordered(t, iterable) {
+		if anyOrder {
+			s.expectInAnyOrder(t, v)
+		}
 		s.Add(t, v)
 	}
 }

@@ -1,6 +1,11 @@
 package vm
 
-import "github.com/skilleffect/skilleffect/internal/syntax"
+import (
+	"math"
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/syntax"
+)
 
 // tallying is a way to take contributions whose order leaves no trace, or one that can be hidden.
 type tallying uint8
@@ -86,7 +91,7 @@ type tally struct {
 // take abstains unless the values are such that contributions commute.
 func (s *tally) take(t *Thread, op Op, key, v Value) {
 	isInt := func(v Value) bool { return IsCore(v) && v.Type().Is(IntType) }
-	_, isDict := Plain(s.value).(*Dict)
+	dict, isDict := Plain(s.value).(*Dict)
 	// Of equal keys of two types, a dict keeps the first.
 	keyed := isDict && key.Type() != BoolType && !key.Type().Is(FloatType)
 	switch list, _ := s.value.(*List); {
@@ -98,7 +103,7 @@ func (s *tally) take(t *Thread, op Op, key, v Value) {
 		}
 	case s.how == joining && s.value.Type() == SetType:
 		set := s.value.(*Set)
-		set.history = max(set.history, merged)
+		set.expectInAnyOrder(t, v)
 		set.Add(t, v)
 	case s.how == appending && list != nil:
 		list.Append(t, v)
@@ -110,6 +115,7 @@ func (s *tally) take(t *Thread, op Op, key, v Value) {
 		if _, plain := s.value.(*Dict); plain && op != fromZero && !Contains(t, s.value, key) || s.stored.Len() > 0 && op != fromZero {
 			t.AbstainOrder()
 		}
+		dict.mustHoldAlike(t, key)
 		var old Value = Int(0)
 		if op != fromZero || Contains(t, s.value, key) {
 			old = GetItem(t, s.value, key)
@@ -131,6 +137,29 @@ func isDistinct(t *Thread, a, b Value) bool {
 		return v.Type() == IntType || v.Type() == StrType || v.Type() == FloatType && !isNaN(v)
 	}
 	return plain(a) && plain(b) && (!Equal(t, a, b) || Repr(t, a) == Repr(t, b))
+}
+
+// mustHoldAlike abstains if d has an equal key that looks different, as 1 and 1.0 do, since the first to come stays.
+func (d *Dict) mustHoldAlike(t *Thread, key Value) {
+	if _, isText := key.(Str); isText {
+		return
+	}
+	if e := d.find(t, Hash(t, key), key); e != nil && !looksAlike(e.key, key) {
+		t.AbstainOrder()
+	}
+}
+
+// looksAlike compares two values that are equal.
+func looksAlike(a, b Value) bool {
+	switch a := a.(type) {
+	case Tuple:
+		other, ok := b.(Tuple)
+		return ok && slices.EqualFunc(a, other, looksAlike)
+	case Float:
+		other, ok := b.(Float)
+		return ok && math.Signbit(float64(a)) == math.Signbit(float64(other))
+	}
+	return a.Type() == b.Type()
 }
 
 // begin takes the value out of its variable.

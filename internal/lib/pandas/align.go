@@ -135,7 +135,7 @@ func commonName(t *vm.Thread, a, b vm.Value) vm.Value {
 func aligned(t *vm.Thread, a, b table) (ix *Index, left, right []*Column) {
 	ix = a.index()
 	if other := b.index(); startsTotal(t, a, b) {
-		ix = divide(t, other.Rows, other.Levels, other.Names, false, true).index
+		ix = joinedToEmpty(t, other)
 	} else if !sameIndex(t, ix, other) {
 		ix = union(t, ix, other)
 	}
@@ -152,6 +152,17 @@ func startsTotal(t *vm.Thread, a, b table) bool {
 	labels := b.index().Levels[0]
 	return (labels.Dtype() == Str || labels.Dtype() == numpy.Int64) && count(t, a.index().Rows.Slice(0, 1)) == 0 &&
 		count(t, b.index().Rows) > 0 && b.index().isUnique(t) && !anyTrue(t, b.index().Rows, engine.IsMissing(labels.Expr))
+}
+
+// joinedToEmpty sorts labels. Joined to an empty RangeIndex, integers that come evenly spaced make one too.
+func joinedToEmpty(t *vm.Thread, labels *Index) *Index {
+	ix := divide(t, labels.Rows, labels.Levels, labels.Names, false, true).index
+	if labels.Levels[0].Dtype() == numpy.Int64 {
+		if _, spaced := progression(t, labels.Rows, labels.Levels[0], 1); spaced {
+			ix.span = func(t *vm.Thread) (vm.Range, bool) { return progression(t, ix.Rows, ix.Levels[0], 1) }
+		}
+	}
+	return ix
 }
 
 // union has the names of a.

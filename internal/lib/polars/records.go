@@ -2,12 +2,16 @@ package polars
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
+
+// maxOrderedKeys is the most keys of an object whose order polars keeps.
+const maxOrderedKeys = 32
 
 // field is one key of a file of records.
 type field struct {
@@ -39,6 +43,9 @@ func FrameOfLines(t *vm.Thread, lines vm.Iterator, lazy bool) *Frame {
 	var first []*vm.Dict
 	record := next()
 	for ; record != nil && number <= inferredRecords; record = next() {
+		if record.Len() > maxOrderedKeys {
+			refuseRecords(t, number, "has so many keys that polars orders them by a hash")
+		}
 		first = append(first, record)
 	}
 	fields, rows := inferFields(t, first), int64(0)
@@ -82,19 +89,24 @@ func flatFields(line string) (count int) {
 	return count
 }
 
+// inferFields orders keys as polars does: a record with more than all before it together puts its own first.
 func inferFields(t *vm.Thread, records []*vm.Dict) (fields []*field) {
 	named := map[vm.Value]*field{}
 	for _, record := range records {
+		var own []*field
 		for name, v := range record.All() {
 			if named[name] == nil {
 				named[name] = &field{name: name, dtype: nullType}
-				fields = append(fields, named[name])
 			}
+			own = append(own, named[name])
 			if d, _, _ := unbox(v); named[name].dtype == nullType || named[name].dtype == Int64 && d == Float64 {
 				named[name].dtype = d
 			}
 		}
-		t.Tick()
+		if t.Tick(); len(own) > len(fields) {
+			fields, own = own, fields
+		}
+		fields = append(fields, slices.DeleteFunc(own, func(f *field) bool { return slices.Contains(fields, f) })...)
 	}
 	return fields
 }

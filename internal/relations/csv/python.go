@@ -126,6 +126,9 @@ func isPlainValue(field string) bool {
 	case "":
 		return strings.TrimSpace(field) == field
 	}
+	if strings.HasPrefix(field, "-") && strings.Trim(word, "0") == "" {
+		return false // beside a gap, only one of them keeps the sign of -0
+	}
 	if strings.Trim(word, "0123456789.eE+- \t") != "" {
 		return true
 	}
