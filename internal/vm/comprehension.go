@@ -113,7 +113,7 @@ func (l *loop) run(t *Thread, add func(*frame)) (shuffled bool) {
 func (c *compiler) listComp(n *syntax.ListComp) expression {
 	var element expression
 	t, clauses := c.t, c.comprehension(n.Scope, "<listcomp>", n.Generators, func() { element = c.expr(n.Elt) })
-	fills := fillingComprehension(n)
+	fills := c.fillingComprehension(n)
 	return func(f *frame) Value {
 		list, l := new(List), clauses.begin(t, f, true)
 		if fills != nil && !l.shuffled {

@@ -381,6 +381,8 @@ func entriesOf(v Value) *Dict {
 	switch v := v.(type) {
 	case *Dict:
 		return v
+	case *List:
+		return nil // sooner than asking for an interface
 	case Defaulting:
 		return v.Entries()
 	}

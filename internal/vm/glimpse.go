@@ -60,6 +60,8 @@ func (g Glimpse) Value(t *Thread) Value {
 
 func (g Glimpse) isNumber() bool { return g.kind >= seenInt }
 
+func (g Glimpse) isTrue() bool { return g.text != "" || g.number != 0 }
+
 func (g Glimpse) partial() partial {
 	if g.kind == seenInt {
 		return partial{bits: uint64(int64(g.number))}
@@ -86,6 +88,11 @@ func (c *compiler) glimpser(node syntax.Expr) glimpser {
 }
 
 func (c *compiler) fieldGlimpser(node syntax.Expr) glimpser {
+	if either, ok := node.(*syntax.BoolOp); ok && either.Op == syntax.Or {
+		if _, nested := either.Values[0].(*syntax.BoolOp); !nested {
+			return ifTrue(c.fieldGlimpser(either.Values[0]))
+		}
+	}
 	if variable, key := c.fieldOf(node); isName(variable) {
 		object := c.operand(variable)
 		return func(f *frame) Glimpse {
@@ -107,6 +114,19 @@ func (c *compiler) fieldGlimpser(node syntax.Expr) glimpser {
 					return GlimpseText(cell)
 				}
 			}
+		}
+		return Glimpse{}
+	}
+}
+
+// ifTrue is for row["a"] or 0, whose other operands it leaves to be evaluated.
+func ifTrue(inner glimpser) glimpser {
+	if inner == nil {
+		return nil
+	}
+	return func(f *frame) Glimpse {
+		if g := inner(f); g.isTrue() {
+			return g
 		}
 		return Glimpse{}
 	}
@@ -192,7 +212,7 @@ func (c *compiler) glimpsedTruth(node syntax.Expr, general condition) condition 
 	}
 	return func(f *frame) bool {
 		if g := glimpse(f); g.kind != unseen {
-			return g.text != "" || g.number != 0
+			return g.isTrue()
 		}
 		return general(f)
 	}

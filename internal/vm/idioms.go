@@ -45,11 +45,11 @@ func (p *filling) strips(node syntax.Expr) bool {
 	return sameName(line, p.line) && len(args) == 0
 }
 
-// tests reports whether node is true of just the lines that are not blank.
+// tests reports whether node is true of all the lines that are not blank. If it may be true of others, a view takes none.
 func (p *filling) tests(node syntax.Expr) bool {
 	ok := p.strips(node) || p.stripped && sameName(node, p.line)
 	p.skipBlanks = p.skipBlanks || ok
-	return ok
+	return ok || sameName(node, p.line)
 }
 
 func (p *filling) parses(node syntax.Expr) bool {
@@ -125,6 +125,7 @@ func (c *compiler) fillingLoop(n *syntax.For) func(f *frame, lines Iterator) {
 	if line == nil || !p.fills(n.Body) {
 		return func(*frame, Iterator) {}
 	}
+	c.noteParsed(n.Iter)
 	return func(f *frame, lines Iterator) {
 		if list, ok := (*t.slot(f, p.list.Sym)).(*List); ok && list.far == nil && len(list.items) == 0 && list.visit == nil {
 			if view := p.view(t, f, lines); view != nil {
@@ -135,13 +136,14 @@ func (c *compiler) fillingLoop(n *syntax.For) func(f *frame, lines Iterator) {
 }
 
 // fillingComprehension is fillingLoop for a list comprehension, or nil.
-func fillingComprehension(n *syntax.ListComp) *filling {
+func (c *compiler) fillingComprehension(n *syntax.ListComp) *filling {
 	first := n.Generators[0]
 	line, _ := first.Target.(*syntax.Name)
 	p := &filling{line: line}
 	if line == nil || len(n.Generators) > 1 || len(first.Ifs) > 1 || len(first.Ifs) == 1 && !p.tests(first.Ifs[0]) || !p.parses(n.Elt) {
 		return nil
 	}
+	c.noteParsed(first.Iter)
 	return p
 }
 
@@ -151,6 +153,18 @@ type Viewer interface{ View(t *Thread) *List }
 // IsSplit reports whether the result of the call being made goes straight into splitlines(),
 // split() or split() at one ASCII character, perhaps by way of strip(), and nowhere else.
 func (t *Thread) IsSplit() bool { return t.views.split[t.pos] }
+
+// IsParsed reports whether the result of the method being called goes only to a loop that fills a list, and so may be a LineParser.
+func (t *Thread) IsParsed() bool { return t.views.parsed[t.pos] }
+
+func (c *compiler) noteParsed(lines syntax.Expr) {
+	if text, _ := methodCall(lines, "split splitlines"); text != nil {
+		if c.t.views.parsed == nil {
+			c.t.views.parsed = map[syntax.Pos]bool{}
+		}
+		c.t.views.parsed[lines.(*syntax.Call).Func.(*syntax.Attribute).AttrPos] = true
+	}
+}
 
 // noteSplit finds the calls for IsSplit.
 func (c *compiler) noteSplit(n *syntax.Call) {

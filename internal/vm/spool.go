@@ -81,16 +81,16 @@ type openPage struct {
 // views is what the spools of a thread share.
 type views struct {
 	// open is in the order of opening.
-	open           []*openPage
-	buffer         []byte
-	packer         Packer
-	unpacker       Unpacker
-	tables         packTables
-	key            FieldKey
-	usedWhole      map[variableKey]bool
-	glances        map[variableKey][]glance
-	topOnly, split map[syntax.Pos]bool
-	sorts          []job.TopKWitness
+	open                   []*openPage
+	buffer                 []byte
+	packer                 Packer
+	unpacker               Unpacker
+	tables                 packTables
+	key                    FieldKey
+	usedWhole              map[variableKey]bool
+	glances                map[variableKey][]glance
+	topOnly, split, parsed map[syntax.Pos]bool
+	sorts                  []job.TopKWitness
 	// pressed says that the heap is over half full, and pressure counts the times that was seen.
 	pressed  bool
 	pressure int

@@ -80,6 +80,8 @@ type Layout struct {
 	ChunkRows int64
 	// Unanchored says that a short row at the start of a chunk is unsupported too.
 	Unanchored bool
+	// Continues says that other rows come before Start, so the first row is unchecked too.
+	Continues bool
 }
 
 // ChunkRows is the size of the chunks in which pandas types a table of this width.

@@ -159,10 +159,15 @@ func (s *splitter) aligned(ends []uint32) bool {
 	return true
 }
 
-// accept moves at past a run that starts there, unless its rows need counting one by one.
+// accept moves at past a run that starts there, or up to the limit, unless its rows need counting one by one.
 func (s *splitter) accept(at *Place, r run) bool {
-	if at.Offset != s.base+int64(r.start) || s.machine.skipsFrom(at.Lines) || at.Rows+r.rows > s.layout.Limit {
+	if at.Offset != s.base+int64(r.start) || s.machine.skipsFrom(at.Lines) {
 		return false
+	}
+	if left := s.layout.Limit - at.Rows; r.rows > left {
+		s.fields = s.fields.cut(int(left))
+		r.rows, r.end = left, int(s.fields.ends[len(s.fields.ends)-1])+1
+		r.chars = s.input.Encoding.chars(s.buf[r.start:r.end])
 	}
 	s.fields.first = at.Rows
 	*at = Place{Offset: s.base + int64(r.end), Chars: at.Chars + r.chars, Lines: at.Lines + r.rows, Rows: at.Rows + r.rows}
@@ -294,7 +299,7 @@ func (s *splitter) nextLine(at *Place) (full bool, err error) {
 	}
 	if result == record && m.fields != layout.Width {
 		long := m.fields > layout.Width && layout.Long != CutLongRows
-		switch startsChunk := at.Rows > 0 && at.Rows%layout.ChunkRows == 0; {
+		switch startsChunk := (at.Rows > 0 || layout.Continues) && at.Rows%layout.ChunkRows == 0; {
 		case startsChunk && (long || layout.Unanchored && m.fields < layout.Width):
 			return false, &UnsupportedError{
 				Cause: fmt.Sprintf("line %d has %d fields, not %d, and starts one of the chunks in which pandas reads, where it goes unchecked", at.Lines+1, m.fields, layout.Width),

@@ -114,7 +114,7 @@ func (t *Table) unsupported(i int) error {
 // pieceSize aims for pieces that one index and one batch hold, going by the rows seen so far.
 func (t *Table) pieceSize(maxRows int) int {
 	sizes, seen := buffersFor(t.Window), t.schema.Account
-	rows := min(maxRows, sizes.ends/t.Layout.Width)
+	rows := min(int64(maxRows), int64(sizes.ends/t.Layout.Width), t.Layout.Limit)
 	size := float64(seen.Bytes) / float64(max(seen.Rows, 1)) * float64(rows) * 0.9
 	return max(int(min(size, float64(sizes.piece)))&^(page-1), page)
 }

@@ -48,6 +48,14 @@ func NewBlock(memory []byte) *Block {
 	return &Block{buffer: memory[:BlockText], Rows: arena.View[Row](memory[BlockText:spans])[:0:blockRows], Spans: arena.View[Span](memory[spans:])[:0:blockSpans]}
 }
 
+// Bytes is the Text.
+func (b *Block) Bytes() []byte { return b.buffer[:len(b.Text)] }
+
+// Ends is the memory of the Spans, for an index of another kind.
+func (b *Block) Ends() []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(b.Spans))), 2*blockSpans)
+}
+
 // Refusal is the error for a record that is not valid, or is one that the scanner leaves to a full decoder.
 type Refusal struct{ Offset int64 }
 
@@ -62,6 +70,8 @@ type Records struct {
 	// End is the end of the last line, or any place after the array.
 	End        int64
 	SkipBlanks bool
+	// AllBreaks refuses the characters that a JSON string may hold and at which str.splitlines ends a line.
+	AllBreaks bool
 }
 
 // read fills the block's text from a position, with no records.
@@ -112,9 +122,13 @@ func (r *Records) Fill(b *Block, offset int64) {
 		b.Rows, b.Spans, at = append(b.Rows, row), spans, next
 	}
 	// A record that was only cut short comes first in the next block.
-	if b.Next += int64(at); at == 0 {
+	if b.Next += int64(at); at == 0 || r.AllBreaks && hasRareBreak(text[:at]) {
 		b.Err = &Refusal{offset}
 	}
+}
+
+func hasRareBreak(text string) bool {
+	return strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
 }
 
 func lineEnd(text string, at int) int {

@@ -22,6 +22,8 @@ type Lines struct {
 	Position, Chunk int64
 	// Rest is text that has been read and is in no row.
 	Rest string
+	// Cut, if set, adds the rows of a text that is not JSON. If it adds none, the lines are given without an index.
+	Cut func(*Block)
 }
 
 // Fill reads the next block. Its Text starts with what was the Rest, up to Offset.
@@ -33,7 +35,14 @@ func (l *Lines) Fill(b *Block) {
 	l.Position += int64(n)
 	*b = Block{buffer: b.buffer, Rows: b.Rows[:0], Spans: b.Spans[:0], Offset: int64(carried), Text: unsafe.String(&b.buffer[0], carried+n)}
 	l.Lines, l.Rest = true, b.Text
-	for len(b.Rows) < blockRows && len(b.Spans) <= blockSpans-wideRecord && l.line(b) {
+	if l.Cut != nil {
+		l.Cut(b)
+	}
+	if cut := len(b.Rows); cut > 0 {
+		l.Rest = b.Text[b.Rows[cut-1].End:]
+	} else {
+		for len(b.Rows) < blockRows && len(b.Spans) <= blockSpans-wideRecord && l.line(b) {
+		}
 	}
 	if !startsAsUTF8(l.Rest) {
 		b.Rows = b.Rows[:0]
@@ -44,7 +53,7 @@ func (l *Lines) Fill(b *Block) {
 // line adds the first line of the Rest, and reports false if it is not one to give.
 func (l *Lines) line(b *Block) bool {
 	text, row, size := l.Rest, Row{Start: uint32(len(b.Text) - len(l.Rest)), First: uint32(len(b.Spans))}, refused
-	if is(text, 0, '{') {
+	if l.Cut == nil && is(text, 0, '{') {
 		if end, layout, spans := l.Object(text, 0, b.Spans); layout != nil {
 			if size = lineEnd(text, end); size != refused {
 				row.Layout, b.Spans = layout.ID, spans

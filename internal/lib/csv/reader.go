@@ -1,9 +1,6 @@
 package csv
 
 import (
-	"encoding/binary"
-	"math/bits"
-	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -32,13 +29,18 @@ type reader struct {
 	dialect
 	source vm.Iterator
 	// file is source, if its lines can be borrowed.
-	file  vm.LineSource
-	limit *int
-	lines int
+	file vm.LineSource
+	// splitFile is source too, if that can split the lines of a simple dialect.
+	splitFile splitFile
+	simple    bool
+	limit     *int
+	lines     int
 
 	// The fields of the record are in text, each followed by one byte, and end at ends. They are good until the next is read.
 	text string
 	ends []uint32
+	// ownEnds is the memory for ends that are not the file's.
+	ownEnds []uint32
 	// numbers has the value of each field that QUOTE_NONNUMERIC has converted.
 	numbers map[int]vm.Value
 
@@ -50,7 +52,11 @@ type reader struct {
 
 func newReader(t *vm.Thread, a vm.Args, first int) *reader {
 	source := vm.Iter(t, a.At[0])
-	return &reader{source: source, file: vm.Lines(source), dialect: dialectOf(t, a, first), limit: limitOf(t)}
+	r := &reader{source: source, file: vm.Lines(source), dialect: dialectOf(t, a, first), limit: limitOf(t)}
+	if r.simple = r.isSimple(); r.simple {
+		r.splitFile, _ = r.file.(splitFile)
+	}
+	return r
 }
 
 func (*reader) Type() *vm.Type { return readerType }
@@ -79,9 +85,9 @@ func (r *reader) values(t *vm.Thread) []vm.Value {
 
 // advance reads a record, and reports false at the end.
 func (r *reader) advance(t *vm.Thread) bool {
-	r.state, r.ends, r.parsed, r.length, r.numeric, r.numbers = startOfRecord, r.ends[:0], r.parsed[:0], 0, false, nil
+	r.state, r.ends, r.parsed, r.length, r.numeric, r.numbers = startOfRecord, r.ownEnds[:0], r.parsed[:0], 0, false, nil
 	for {
-		line, more := r.line(t)
+		line, ends, more := r.line(t)
 		if !more {
 			if r.length == 0 && r.state != inQuotes {
 				return false
@@ -91,7 +97,7 @@ func (r *reader) advance(t *vm.Thread) bool {
 			r.endField(t, startOfRecord)
 			break
 		}
-		if r.lines++; r.state == startOfRecord && r.split(line) {
+		if r.lines++; r.state == startOfRecord && r.split(line, ends) {
 			return true
 		}
 		if t.Reserve(mem.Bytes(len(line)).Times(5)); len(r.parsed)+len(line) >= 1<<31 {
@@ -106,18 +112,21 @@ func (r *reader) advance(t *vm.Thread) bool {
 			break
 		}
 	}
-	r.text = unsafe.String(unsafe.SliceData(r.parsed), len(r.parsed))
+	r.text, r.ownEnds = unsafe.String(unsafe.SliceData(r.parsed), len(r.parsed)), r.ends
 	return true
 }
 
-func (r *reader) line(t *vm.Thread) (line string, more bool) {
-	if r.file != nil {
+func (r *reader) line(t *vm.Thread) (line string, ends []uint32, more bool) {
+	if r.splitFile != nil {
+		line, ends = r.splitFile.NextCells(t, byte(r.delimiter), r.quoteByte())
+		return line, ends, line != ""
+	} else if r.file != nil {
 		line = r.file.NextLine(t)
-		return line, line != ""
+		return line, nil, line != ""
 	}
 	next := r.source.Next(t)
 	if next == nil {
-		return "", false
+		return "", nil, false
 	}
 	line, ok := vm.AsStr(next)
 	if !ok && vm.IsCore(next) {
@@ -125,20 +134,7 @@ func (r *reader) line(t *vm.Thread) (line string, more bool) {
 	} else if !ok {
 		t.Abstain("a line of type %s is not supported", next.Type().Name)
 	}
-	return line, true
-}
-
-// split takes a line that is only fields and delimiters, and otherwise reports false.
-func (r *reader) split(line string) bool {
-	line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
-	if r.delimiter >= utf8.RuneSelf || r.escape != absent || r.skipSpace || r.quoting == quoteNonNumeric || len(line) > min(*r.limit, 1<<20) ||
-		r.quoting != quoteNone && strings.ContainsRune(line, r.quote) || strings.IndexByte(line, '\r') >= 0 || strings.IndexByte(line, '\n') >= 0 {
-		return false
-	}
-	if r.text = line; line != "" {
-		r.ends = append(appendPositions(r.ends, line, byte(r.delimiter)), uint32(len(line)))
-	}
-	return true
+	return line, nil, true
 }
 
 // copyPlain adds to a field the ASCII characters from at on that mean nothing in any state, and returns their end.
@@ -260,24 +256,4 @@ func (r *reader) quoted(t *vm.Thread, c rune, quote bool) {
 	case c != endOfLine:
 		r.add(t, c, inQuotes)
 	}
-}
-
-// appendPositions adds where c is in text. It gathers 64 bytes into one mask, since a loop over fewer is mispredicted more.
-func appendPositions(positions []uint32, text string, c byte) []uint32 {
-	const ones, low, gather = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0102040810204080
-	for start := 0; start < len(text); start += 64 {
-		var mask uint64
-		part, at := text[start:min(start+64, len(text))], 0
-		for ; at+8 <= len(part); at += 8 {
-			w := binary.LittleEndian.Uint64([]byte(part[at:at+8])) ^ ones*uint64(c)
-			mask |= ^((w&low + low) | w | low) >> 7 * gather >> 56 << (at & 63)
-		}
-		for ; at < len(part); at++ {
-			mask |= (uint64(part[at]^c) - 1) >> 63 << (at & 63)
-		}
-		for ; mask != 0; mask &= mask - 1 {
-			positions = append(positions, uint32(start+bits.TrailingZeros64(mask)))
-		}
-	}
-	return positions
 }

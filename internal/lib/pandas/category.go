@@ -258,7 +258,8 @@ func Categorize(t *vm.Thread, rows *engine.Rows, c *Column, chunk int64) *Column
 	keep(t, rows, []*Column{c})
 	gs := divide(t, rows, []*Column{c}, []vm.Value{vm.None}, true, true)
 	order := gs.index.Rows
-	if chunk != 0 {
+	// One run that has values needs no order of its own.
+	if chunk != 0 && (count(t, rows) > chunk || count(t, order) == 0) {
 		runs := rows.GroupBy(engine.Map2("quotient", rows.Position(), intLiteral(t, chunk), floorDiv))
 		if fold(t, runs.Rows(), engine.Min(runs.Aggregate(engine.Count(c.Expr)))).Int == 0 {
 			t.AbstainHint("call .astype('category') after reading", "reading a category with no values in some chunk of rows is not supported")

@@ -14,6 +14,15 @@ func NewRangeIndex(rows *engine.Rows, span vm.Range, name vm.Value) *Index {
 	return ix
 }
 
+// NumberedFrom labels rows from first on, and counts them only if the program asks.
+func NumberedFrom(rows *engine.Rows, first int64) *Index {
+	ix := NewRangeIndex(rows, vm.Range{Start: first, Step: 1}, vm.None)
+	ix.span = func(t *vm.Thread) (vm.Range, bool) {
+		return vm.Range{Start: first, Stop: first + count(t, rows), Step: 1}, true
+	}
+	return ix
+}
+
 // AppendObjectNone appends None as an object column stores it.
 func AppendObjectNone(dst []byte) []byte { return append(dst, tagNone) }
 

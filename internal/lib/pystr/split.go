@@ -1,7 +1,9 @@
 package pystr
 
 import (
+	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -111,7 +113,7 @@ func SplitBackwards(s, sep string, limit int) iter.Seq[string] {
 func Lines(s string, keepEnds bool) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := s; rest != ""; {
-			at := strings.IndexFunc(rest, lineBreak)
+			at := indexLineBreak(rest)
 			if at < 0 {
 				yield(rest)
 				return
@@ -130,6 +132,26 @@ func Lines(s string, keepEnds bool) iter.Seq[string] {
 			rest = rest[at+width:]
 		}
 	}
+}
+
+// indexLineBreak passes over printable ASCII a word at a time.
+func indexLineBreak(s string) int {
+	const spaces, high = 0x2020202020202020, 0x8080808080808080
+	for at := 0; at < len(s); {
+		if at+8 <= len(s) {
+			word := binary.LittleEndian.Uint64([]byte(s[at : at+8]))
+			plain := bits.TrailingZeros64((word-spaces|word)&high) / 8
+			if at += plain; plain == 8 {
+				continue
+			}
+		}
+		r, width := utf8.DecodeRuneInString(s[at:])
+		if lineBreak(r) {
+			return at
+		}
+		at += width
+	}
+	return -1
 }
 
 func lineBreak(r rune) bool {

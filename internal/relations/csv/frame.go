@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
@@ -47,12 +48,36 @@ func dtypeOf(kind csv.Kind) pandas.Dtype {
 	}
 }
 
+// scanned is a table as the engine has it, which asks for the type of a column once something is built on it.
+type scanned struct {
+	column.Source
+	rows  *engine.Rows
+	exprs []*engine.Expr
+	typed []atomic.Bool
+}
+
+func (s *scanned) Type(i int) column.Type {
+	s.typed[i].Store(true)
+	return s.Source.Type(i)
+}
+
+func (s *scanned) inUse() (used []*engine.Expr) {
+	for i, e := range s.exprs {
+		if s.typed[i].Load() {
+			used = append(used, e)
+		}
+	}
+	return used
+}
+
 // frame returns the lazy frame of a read.
 func (r *read) frame(t *vm.Thread) vm.Value {
 	if r.empty() {
 		r.checkEmpty(t)
 	}
-	rows, exprs := t.Engine().Source(&guarded{r.table, r.file, r.fail}, len(r.fields), r.likely(t.Program().Source))
+	r.scanned = &scanned{Source: &guarded{r.table, r.file, r.fail}, typed: make([]atomic.Bool, len(r.fields))}
+	rows, exprs := t.Engine().Source(r.scanned, len(r.fields), r.likely(t.Program().Source))
+	r.scanned.rows, r.scanned.exprs = rows, exprs
 	var labels []vm.Value
 	var columns []*pandas.Column
 	names, levels := make([]vm.Value, len(r.index)), make([]*pandas.Column, len(r.index))

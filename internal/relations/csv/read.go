@@ -26,8 +26,9 @@ type read struct {
 	// late is an exception that pandas raises only once it has read the rows.
 	late error
 
-	table  *csv.Table
-	schema *csv.Schema
+	table   *csv.Table
+	schema  *csv.Schema
+	scanned *scanned
 }
 
 // lesson is what the runs of a program have found out about a read. It outlives restarts.

@@ -16,6 +16,7 @@ const feedBlocks = 4
 
 // Feed reads the lines of one file ahead of the program, on a second thread, and indexes the
 // objects among them. The program still gets each line, and json.loads finds its work done.
+// For a csv reader it finds the cells instead.
 type Feed struct {
 	t      *vm.Thread
 	blocks []*format.Block
@@ -33,6 +34,7 @@ type Stream struct {
 	// Rest is text that was read and not used. Position is how many bytes were read, and Chunk how many are decoded at a time.
 	Rest            string
 	Position, Chunk int64
+	Cells           Cells
 	Witness         *job.ScanWitness
 	// Return gives the reader its stream back, with the text that was read and not used, and the new position.
 	Return func(rest string, position int64)
@@ -57,6 +59,9 @@ func StartFeed(t *vm.Thread, from Stream) *Feed {
 	})
 	f.Stop()
 	f.lines.Stream, f.lines.Rest, f.lines.Position, f.lines.Chunk = from.Reader, from.Rest, from.Position, from.Chunk
+	if f.lines.Cut = nil; from.Cells != (Cells{}) {
+		f.lines.Cut = from.Cells.cut
+	}
 	f.from, f.ahead = from, startAhead(f.blocks, f.lines.Fill)
 	f.block, f.taken = <-f.ahead.full, 0
 	return f
@@ -81,7 +86,7 @@ func (f *Feed) Line() string {
 
 // Indexed implements json.Ahead, for the line that was given last.
 func (f *Feed) Indexed(text string) (*format.Layout, []format.Span) {
-	if f.taken == 0 {
+	if f.taken == 0 || f.from.Cells != (Cells{}) {
 		return nil, nil
 	}
 	row := &f.block.Rows[f.taken-1]

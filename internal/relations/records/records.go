@@ -33,9 +33,9 @@ func Windows(size int64) mem.Bytes {
 	return mem.Bytes(format.BlockSize).Times(min(size/format.BlockText+1, maxBlocks))
 }
 
-// Used reports whether a witness tells of views or of the feed.
-func Used(w job.ScanWitness) bool {
-	return slices.ContainsFunc([]string{viewedCount, checkedCount, recordsCount, blanksCount, fedCount, fedLinesCount}, func(count string) bool { return w.Counts[count] != 0 })
+// Viewed reports whether a witness tells of views.
+func Viewed(w job.ScanWitness) bool {
+	return slices.ContainsFunc([]string{viewedCount, checkedCount, recordsCount, blanksCount}, func(count string) bool { return w.Counts[count] != 0 })
 }
 
 // Verify checks that every byte given to a view was found valid, even if the program never looked,
@@ -96,9 +96,10 @@ func (in *Input) read(t *vm.Thread, p []byte, offset int64) []byte {
 }
 
 // Lines returns a view of json.loads of each line in [start, end), which ends in a newline.
-func Lines(t *vm.Thread, in *Input, start, end int64, skipBlanks bool) *vm.List {
+// AllBreaks says that the lines are those of str.splitlines.
+func Lines(t *vm.Thread, in *Input, start, end int64, skipBlanks, allBreaks bool) *vm.List {
 	in.Witness.Counts[viewedCount] += end - start
 	s := newSource(t, in, start)
-	s.Lines, s.End, s.SkipBlanks = true, end, skipBlanks
+	s.Lines, s.End, s.SkipBlanks, s.AllBreaks = true, end, skipBlanks, allBreaks
 	return vm.ViewOf(t, s)
 }

@@ -12,9 +12,12 @@ import (
 // feedAfter is how much of a file a loop reads before a second thread reads ahead of it.
 const feedAfter = window
 
-// mayFeed reports whether the lines of a scan, in an encoding, can be read ahead.
-func mayFeed(t *vm.Thread, s *source, c codec.Codec) bool {
-	return s.isJSON && t.Program().Config.Threads > 1 && (c.Encoding() == codec.UTF8 || c.Encoding() == codec.UTF8Sig)
+// splitFrom is the size from which the bound of plain text allows for the feed, in case it goes to a csv reader.
+const splitFrom = 256 << 10
+
+// mayFeed reports whether lines in an encoding can be read ahead.
+func mayFeed(t *vm.Thread, c codec.Codec) bool {
+	return t.Program().Config.Threads > 1 && (c.Encoding() == codec.UTF8 || c.Encoding() == codec.UTF8Sig)
 }
 
 // startFeed hands the rest of the file to the feed, at the start of a line.
@@ -25,7 +28,7 @@ func (r *reader) startFeed(t *vm.Thread) {
 	}
 	r.ready, r.partial, r.heldReturn = "", "", false
 	r.feed = records.StartFeed(t, records.Stream{
-		Reader: r.stream, Rest: rest, Position: r.position, Chunk: chunk, Witness: r.witness, Return: r.resume,
+		Reader: r.stream, Rest: rest, Position: r.position, Chunk: chunk, Cells: r.cells, Witness: r.witness, Return: r.resume,
 	})
 }
 
@@ -52,4 +55,16 @@ func (r *reader) fedLine() string {
 		return asString(r.long)
 	}
 	return line
+}
+
+// NextCells is NextLine for a csv reader. The first to ask has the feed split the lines in its way.
+func (f *File) NextCells(t *vm.Thread, delimiter, quote byte) (line string, ends []uint32) {
+	r, cells := f.reader(t), records.Cells{Delimiter: delimiter, Quote: quote}
+	if r.cells == (records.Cells{}) && !r.isJSON && r.size >= splitFrom && mayFeed(t, f.codec) {
+		r.cells, r.feedAt = cells, feedAfter
+	}
+	if line = r.line(t); r.feed != nil {
+		ends = r.feed.Ends(cells)
+	}
+	return line, ends
 }

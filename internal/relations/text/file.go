@@ -129,7 +129,7 @@ func (f *File) reader(t *vm.Thread) *reader {
 	}
 	f.ready(t, false)
 	f.in = &reader{mode: f.mode, source: openSource(t, f.call.Name, f.call.Path), feedAt: math.MaxInt64, feedGap: feedAfter}
-	if mayFeed(t, f.in.source, f.codec) {
+	if f.in.isJSON && mayFeed(t, f.codec) {
 		f.in.feedAt = feedAfter
 	}
 	return f.in

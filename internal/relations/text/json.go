@@ -64,6 +64,7 @@ func (JSON) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 		footprint.Objects /= 4 // the columns are the engine's, and take its memory instead
 	}
 	compressed := inflates(scan.Call, scan.Path)
+	footprint.Windows = 0
 	if !compressed && !isFrameReader(scan.Call) {
 		footprint.Windows = records.Windows(f.Size)
 	}

@@ -29,6 +29,7 @@ type reader struct {
 	// feed, if set, has the stream. It is next asked for at the position feedAt.
 	feed            *records.Feed
 	feedAt, feedGap int64
+	cells           records.Cells
 }
 
 // longLine is more than a chunk's text or the feed's longest line. A longer one is in no buffer.

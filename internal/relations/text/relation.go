@@ -91,12 +91,16 @@ func (r Relation) Lower(claim relations.Claim, found json.RawMessage) (relations
 
 // Bound implements relations.Relation. Lines and whole texts are the program's
 // own objects, and count against the heap's capacity.
-func (Relation) Bound(scan ir.Scan, _ ir.Config) relations.Footprint {
+func (Relation) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	var f facts
 	if json.Unmarshal(scan.Facts, &f) != nil {
 		return relations.Footprint{Heap: mem.Unbounded}
 	}
-	return relations.Footprint{Heap: buffers(f.Size, inflates(scan.Call, scan.Path)), Objects: min(mem.Bytes(f.Size), rowObjects)}
+	footprint := relations.Footprint{Heap: buffers(f.Size, inflates(scan.Call, scan.Path)), Objects: min(mem.Bytes(f.Size), rowObjects)}
+	if config.Threads > 1 && f.Size >= splitFrom {
+		footprint.Windows = records.FeedWindows
+	}
+	return footprint
 }
 
 // buffers is what one open file holds: its window, and a chunk as bytes, as text
@@ -111,10 +115,10 @@ func buffers(size int64, compressed bool) mem.Bytes {
 
 // Verify implements relations.Relation.
 func (Relation) Verify(scan ir.Scan, w job.ScanWitness, _ bool) error {
-	if records.Used(w) {
+	if records.Viewed(w) {
 		return errors.New("plain text was read as JSON records")
 	}
-	return verifyPasses(scan, w)
+	return JSON{}.Verify(scan, w, false)
 }
 
 // verifyPasses lets a program stop reading when it likes, if it reads from the start without gaps, and meets the end only where it is.

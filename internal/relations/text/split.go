@@ -13,7 +13,9 @@ import (
 // like, so that the text is never whole. The program cannot keep one: see vm.Thread.IsSplit.
 type unread struct {
 	*reader
-	stripped bool
+	file *File
+	// begun says that a view has taken the first lines.
+	stripped, begun bool
 }
 
 var unreadType = &vm.Type{Name: "str", Vague: true}
@@ -25,7 +27,7 @@ type undecodable string
 func (f *File) whole(t *vm.Thread) vm.Value {
 	r := f.reader(t)
 	if !f.binary && t.IsSplit() && (r.compressed || t.MayView(r.size)) && t.Learned(undecodable(r.path)) == nil {
-		return &unread{reader: r}
+		return &unread{reader: r, file: f}
 	}
 	return f.value(r.rest(t))
 }
@@ -37,27 +39,62 @@ func (u *unread) GetAttr(_ *vm.Thread, name string) vm.Value {
 	return vm.NewFunction(name, "sep=, /", func(t *vm.Thread, a vm.Args) vm.Value {
 		switch sep := a.Str(t, 0, ""); {
 		case name == "strip":
-			return &unread{u.reader, true}
-		case name == "splitlines":
-			return u.split(t, func(text string) iter.Seq[string] { return pystr.Lines(text, false) }, func(text string) int {
-				return strings.LastIndexByte(text, '\n') + 1
-			}, 0)
-		case sep == "":
-			return u.split(t, func(text string) iter.Seq[string] { return pystr.Split(text, "", -1) }, func(text string) int {
-				return strings.LastIndexAny(text, " \n") + 1
-			}, 0)
+			return &unread{reader: u.reader, file: u.file, stripped: true}
+		case t.IsParsed() && (name == "splitlines" || sep == "\n"):
+			return &unreadLines{unread: u, method: name, sep: sep}
 		default:
-			return u.split(t, func(text string) iter.Seq[string] { return pystr.Split(text, sep, -1) }, func(text string) int {
-				return strings.LastIndexByte(text, sep[0]) + 1
-			}, 1)
+			return u.list(t, name, sep)
 		}
 	})
+}
+
+// list is what splitlines or split returns.
+func (u *unread) list(t *vm.Thread, method, sep string) vm.Value {
+	switch {
+	case method == "splitlines":
+		return u.split(t, func(text string) iter.Seq[string] { return pystr.Lines(text, false) }, func(text string) int {
+			return strings.LastIndexByte(text, '\n') + 1
+		}, 0)
+	case sep == "":
+		return u.split(t, func(text string) iter.Seq[string] { return pystr.Split(text, "", -1) }, func(text string) int {
+			return strings.LastIndexAny(text, " \n") + 1
+		}, 0)
+	default:
+		return u.split(t, func(text string) iter.Seq[string] { return pystr.Split(text, sep, -1) }, func(text string) int {
+			return strings.LastIndexByte(text, sep[0]) + 1
+		}, 1)
+	}
+}
+
+// unreadLines stands for the list of lines in a loop that only parses them. Those that
+// no view takes are read when the first is asked for, which is before any Python runs.
+type unreadLines struct {
+	unread      *unread
+	method, sep string
+	rest        vm.Iterator
+}
+
+func (*unreadLines) Type() *vm.Type { return vm.IteratorType }
+
+// ParseLines implements vm.LineParser.
+func (l *unreadLines) ParseLines(t *vm.Thread, parse *vm.Builtin, skipBlanks bool) *vm.List {
+	view := l.unread.file.parseLines(t, parse, skipBlanks, l.method == "splitlines")
+	l.unread.begun = view != nil
+	return view
+}
+
+// Next implements vm.Iterator.
+func (l *unreadLines) Next(t *vm.Thread) vm.Value {
+	if l.rest == nil {
+		l.rest = vm.Iter(t, l.unread.list(t, l.method, l.sep))
+	}
+	return l.rest.Next(t)
 }
 
 // split lists the parts of the text, piece by piece. Cut finds the end of the last
 // separator in a piece, and parts is not shown the last trim bytes of that.
 func (u *unread) split(t *vm.Thread, parts func(string) iter.Seq[string], cut func(string) int, trim int) vm.Value {
-	list, rest, starting := new(vm.List), "", u.stripped
+	list, rest, starting := new(vm.List), "", u.stripped && !u.begun
 	for {
 		// Reading as much again as is left over keeps a long part linear.
 		var piece builtins.Text

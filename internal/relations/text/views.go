@@ -21,7 +21,7 @@ type viewedKey struct{}
 
 // forRecords returns the file as records see it and where its text starts, or nil if it is not one for a view.
 func (f *File) forRecords(t *vm.Thread) (in *records.Input, start int64) {
-	if f.closed || f.writing || f.consumed || f.in != nil || inflates(f.call.Name, f.call.Path) {
+	if f.closed || f.writing || f.consumed || f.in != nil && f.in.offset > 0 || inflates(f.call.Name, f.call.Path) {
 		return nil, 0
 	}
 	encoding := f.codec.Encoding()
@@ -66,6 +66,10 @@ func (r *reader) skip(t *vm.Thread, offset int64) {
 
 // ParseLines implements vm.LineParser.
 func (f *File) ParseLines(t *vm.Thread, parse *vm.Builtin, skipBlanks bool) *vm.List {
+	return f.parseLines(t, parse, skipBlanks, false)
+}
+
+func (f *File) parseLines(t *vm.Thread, parse *vm.Builtin, skipBlanks, allBreaks bool) *vm.List {
 	if !json.IsLoads(parse) {
 		return nil
 	}
@@ -81,7 +85,7 @@ func (f *File) ParseLines(t *vm.Thread, parse *vm.Builtin, skipBlanks bool) *vm.
 		return nil
 	}
 	f.in.skip(t, from+int64(last))
-	return records.Lines(t, in, start, from+int64(last), skipBlanks)
+	return records.Lines(t, in, start, from+int64(last), skipBlanks, allBreaks)
 }
 
 // LoadJSON implements json.Document.
