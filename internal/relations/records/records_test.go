@@ -58,7 +58,7 @@ func TestManyCursorsShareTheBlocks(t *testing.T) {
 			}
 			var lists []*vm.List
 			for range maxBlocks + 1 {
-				lists = append(lists, Lines(thread, in, 0, in.Size, true))
+				lists = append(lists, Lines(thread, in, 0, in.Size, true, false))
 			}
 			var kept []vm.Value
 			for i := range rows {
@@ -103,7 +103,7 @@ func TestLargeDocuments(t *testing.T) {
 func TestPostconditionCatchesFaults(t *testing.T) {
 	for _, count := range []string{viewedCount, checkedCount, recordsCount, blanksCount} {
 		for _, change := range []int64{-100, 100} {
-			witness := viewing(t, "1\n\n2\n", 1, func(thread *vm.Thread, in *Input) { Lines(thread, in, 0, in.Size, true) })
+			witness := viewing(t, "1\n\n2\n", 1, func(thread *vm.Thread, in *Input) { Lines(thread, in, 0, in.Size, true, false) })
 			if err := Verify(*witness, math.MaxInt64); err != nil {
 				t.Fatal(err)
 			}
