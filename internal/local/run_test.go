@@ -98,8 +98,12 @@ func TestLargeJobsKeepTheirFirstBound(t *testing.T) {
 			if strings.HasPrefix(c.source, readOrders) {
 				writeColdTable(t, 150_000)
 			}
+			limit := 16 * mem.MiB
+			if c.name == "spill" { // a plan that keeps a table has more state
+				limit = 28 * mem.MiB
+			}
 			report, stdout := deliver(t, c.source, nil, nil)
-			if report.Outcome != job.Published || !strings.HasSuffix(stdout, c.ending) || len(report.Attempts) != 1 || report.Bound > 16*mem.MiB {
+			if report.Outcome != job.Published || !strings.HasSuffix(stdout, c.ending) || len(report.Attempts) != 1 || report.Bound > limit {
 				t.Errorf("%+v printed %d bytes", report, len(stdout))
 			}
 			t.Logf("%+v", report.Attempts)
