@@ -28,6 +28,7 @@ type Expr struct {
 	read      Read                  // of a stored column
 	choose    func() *Expr          // of a postponed column
 	strided   ReadStrided           // of a stored column that can skip values
+	spacing   int                   // of a strided column: how many bytes apart its values lie in the input, up to MaxSpacing
 	// prepare, if set, makes the kernel's eval anew for each pass, in memory that lasts that long.
 	prepare func(p *pipeline) Eval
 }

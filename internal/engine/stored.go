@@ -24,6 +24,7 @@ func (p *pipeline) readStored(e *Expr, stage int) (compute func(*frame) column.V
 	if e.typ == column.String {
 		p.rowBytes += assumedStoredText
 	}
+	p.rowBytes = max(p.rowBytes, 2*e.spacing) // a batch has two windows
 	return func(f *frame) column.Vector {
 		if s := &f.stages[stage]; s.rows > 0 {
 			return e.read(f.region, s.position, s.rows)

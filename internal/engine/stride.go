@@ -12,10 +12,14 @@ func (e *Expr) readBy(read ReadStrided) {
 	e.strided, e.read = read, func(r *arena.Region, start int64, n int) column.Vector { return read(r, start, 1, n) }
 }
 
-// StoredStrided is Stored for an input that can skip values.
-func (r *Rows) StoredStrided(typ column.Type, read ReadStrided) *Expr {
+// MaxSpacing is how far apart strided values may lie for a batch of them to span at most one window.
+const MaxSpacing = 2048
+
+// StoredStrided is Stored for an input that can skip values, which take up to width bytes in it.
+func (r *Rows) StoredStrided(typ column.Type, width int, read ReadStrided) *Expr {
 	e := r.Stored(typ, nil)
 	e.readBy(read)
+	e.spacing = width
 	return e
 }
 
@@ -29,6 +33,7 @@ func (r *Rows) Stride(e *Expr, first, step, count int64) (*Rows, *Expr, bool) {
 	rows := r.session.rows.get(identify("stride").number(r.id).number(uint64(count)), func() *Rows { return r.session.Range(count) })
 	e, ok := rows.carry(r, e, identify("stride").number(uint64(first)).number(uint64(step)), func(twin *Expr) bool {
 		whole := twin.strided
+		twin.spacing = min(twin.spacing*int(min(max(step, -step), MaxSpacing)), MaxSpacing)
 		twin.readBy(func(region *arena.Region, start, inner int64, n int) column.Vector {
 			return whole(region, first+start*step, inner*step, n)
 		})

@@ -17,7 +17,8 @@ func reduceLanes(l *lanes, values []float32) {
 	}
 }
 
-func widenSingles(dst []float64, src []float32) {
+// WidenSingles converts src into dst, which is as long.
+func WidenSingles(dst []float64, src []float32) {
 	done := 0
 	if cpu.X86.HasAVX2 && len(src) >= 8 {
 		done = len(src) &^ 7

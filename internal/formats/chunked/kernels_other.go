@@ -4,4 +4,5 @@ package chunked
 
 func reduceLanes(l *lanes, values []float32) { reduceLanesPortably(l, values) }
 
-func widenSingles(dst []float64, src []float32) { convert(dst, src, 0, 0, loop{len(src), 1, 1}) }
+// WidenSingles converts src into dst, which is as long.
+func WidenSingles(dst []float64, src []float32) { convert(dst, src, 0, 0, loop{len(src), 1, 1}) }

@@ -97,7 +97,7 @@ func (r *reading) copyRun(data []byte, from, to int, l loop) {
 	case item.Size == 8:
 		convert(r.out.Floats, arena.View[float64](data), from, to, l)
 	case l.from == 1 && l.to == 1:
-		widenSingles(r.out.Floats[to:to+l.count], arena.View[float32](data)[from:from+l.count])
+		WidenSingles(r.out.Floats[to:to+l.count], arena.View[float32](data)[from:from+l.count])
 	default:
 		convert(r.out.Floats, arena.View[float32](data), from, to, l)
 	}

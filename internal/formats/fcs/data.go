@@ -5,6 +5,10 @@ import (
 	"io"
 	"math"
 	"math/bits"
+	"slices"
+
+	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/formats/chunked"
 )
 
 // Field is how one channel's value is stored.
@@ -46,46 +50,73 @@ func (d *Data) Offset(i int64) int64 {
 // Read fills out with the values first, first+step and so on, which must exist.
 // The buffer has room for a value at least, and for more if it is to be quick.
 func Read[T int64 | float64](d *Data, out []T, first, step int64, buffer []byte) error {
-	widest := 4
-	if d.Float {
-		widest = d.fields[0].Width
-	}
-	perRead := int((int64(len(buffer)/widest)-1)/max(step, -step) + 1)
+	perRead := int((int64(len(buffer)/d.Widest())-1)/max(step, -step) + 1)
 	for len(out) > 0 {
 		n := min(len(out), perRead)
 		last := first + int64(n-1)*step
 		from := d.Offset(min(first, last))
 		raw := buffer[:d.Offset(max(first, last)+1)-from]
-		if _, err := d.file.ReadAt(raw, d.start+from); err != nil {
+		if err := d.Fetch(raw, from); err != nil {
 			return err
 		}
-		if at := d.Offset(first) - from; d.Float {
-			floats(out[:n], raw, int(at), int(step)*widest, widest, d.BigEndian)
-		} else {
-			integers(d, out[:n], raw, at, first, step)
-		}
+		Decode(d, out[:n], first, step, raw, from)
 		out, first = out[n:], last+step
 	}
 	return nil
 }
 
-func floats[T int64 | float64](out []T, raw []byte, at, stride, width int, bigEndian bool) {
-	if width == 8 {
-		for i := range out {
-			word := binary.LittleEndian.Uint64(raw[at:])
-			if at += stride; bigEndian {
-				word = bits.ReverseBytes64(word)
-			}
-			out[i] = T(math.Float64frombits(word))
-		}
-		return
+// Widest is at least the width of any value.
+func (d *Data) Widest() int {
+	if d.Float {
+		return d.fields[0].Width
 	}
+	return 4
+}
+
+// Fetch fills raw with the segment's bytes from an offset on.
+func (d *Data) Fetch(raw []byte, from int64) error {
+	_, err := d.file.ReadAt(raw, d.start+from)
+	return err
+}
+
+// Decode is Read for values that lie in what Fetch gave. Floats are not read as integers.
+func Decode[T int64 | float64](d *Data, out []T, first, step int64, raw []byte, from int64) {
+	switch at := d.Offset(first) - from; {
+	case !d.Float:
+		integers(d, out, raw, at, first, step)
+	case d.Widest() == 4:
+		singles(any(out).([]float64), raw, int(at), int(step)*4, d.BigEndian)
+	default:
+		doubles(any(out).([]float64), raw, int(at), int(step)*8, d.BigEndian)
+	}
+}
+
+func doubles(out []float64, raw []byte, at, stride int, bigEndian bool) {
 	for i := range out {
-		word := binary.LittleEndian.Uint32(raw[at:])
+		word := binary.LittleEndian.Uint64(raw[at:])
 		if at += stride; bigEndian {
-			word = bits.ReverseBytes32(word)
+			word = bits.ReverseBytes64(word)
 		}
-		out[i] = T(math.Float32frombits(word))
+		out[i] = math.Float64frombits(word)
+	}
+}
+
+// singles gathers some values at a time, since widening them one by one takes longer than all the rest.
+func singles(out []float64, raw []byte, at, stride int, bigEndian bool) {
+	var room [256]uint32
+	for part := range slices.Chunk(out, len(room)) {
+		words := room[:len(part)]
+		if stride == 4 {
+			at += copy(arena.Raw(words), raw[at:at+4*len(words)])
+		} else {
+			for i := range words {
+				words[i], at = binary.LittleEndian.Uint32(raw[at:]), at+stride
+			}
+		}
+		for i := 0; bigEndian && i < len(words); i++ {
+			words[i] = bits.ReverseBytes32(words[i])
+		}
+		chunked.WidenSingles(part, arena.View[float32](arena.Raw(words)))
 	}
 }
 

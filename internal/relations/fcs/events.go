@@ -151,15 +151,14 @@ func (e *events) ToArray(t *vm.Thread) *numpy.Array {
 
 // stored returns the values as a column. Adjust, if set, changes floats in place.
 func (e *events) stored(t *vm.Thread, d numpy.Dtype, adjust func(values []float64, start, step int64)) numpy.Operand {
-	rows := t.Engine().Range(e.count)
-	return numpy.Column(rows, d, rows.StoredStrided(d.Physical(), func(r *arena.Region, start, step int64, n int) column.Vector {
-		part := e.slice(int(start), int(step), n)
-		v, buffer := column.Make(r, d.Physical(), n), r.Bytes(int(min(8*int64(n)*max(part.step, -part.step), readBuffer)))
+	rows, shared := t.Engine().Range(e.count), windowsOf(t)
+	return numpy.Column(rows, d, rows.StoredStrided(d.Physical(), e.data.Widest(), func(r *arena.Region, start, step int64, n int) column.Vector {
+		part, v := e.slice(int(start), int(step), n), column.Make(r, d.Physical(), n)
 		if !d.IsFloat() {
-			arena.Must(read(part, v.Ints, 0, buffer))
+			arena.Must(readBatch(shared, r, part, v.Ints))
 			return v
 		}
-		if arena.Must(read(part, v.Floats, 0, buffer)); adjust != nil {
+		if arena.Must(readBatch(shared, r, part, v.Floats)); adjust != nil {
 			adjust(v.Floats, start, step)
 		}
 		return v

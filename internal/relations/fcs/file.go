@@ -67,6 +67,13 @@ func (f *file) ReadAt(p []byte, offset int64) (int, error) {
 	return n, err
 }
 
+// reused counts bytes that are decoded again without being read again.
+func (f *file) reused(bytes int64) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.witness.Counts[dataBytes] += bytes
+}
+
 func (f *file) decoded(values int) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -57,7 +58,7 @@ func (r Relation) Lower(claim relations.Claim, facts json.RawMessage) (relations
 
 // Bound implements relations.Relation. Keywords are the program's own objects.
 func (Relation) Bound(_ ir.Scan, config ir.Config) relations.Footprint {
-	return relations.Footprint{Windows: mem.Bytes(readBuffer).Times(int64(config.Threads)), Heap: runHeap}
+	return relations.Footprint{Windows: mem.Sum(readBuffer, arena.Cost(windowSize(config))).Times(int64(config.Threads)), Heap: runHeap}
 }
 
 // Verify implements relations.Relation. A program reads what events it likes, but only from inside DATA.
