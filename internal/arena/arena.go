@@ -27,6 +27,9 @@ func (e *Exhausted) Error() string {
 
 // Arena is safe for concurrent use.
 type Arena struct {
+	// Growing, if set, hears what the arena is about to hold before it maps more. It must not use the arena.
+	Growing func(held mem.Bytes)
+
 	mu       sync.Mutex
 	capacity mem.Bytes
 	used     mem.Bytes // in blocks that are handed out
@@ -60,7 +63,9 @@ func (a *Arena) Alloc(size int) ([]byte, error) {
 	}
 	block := a.takeIdle(int(cost))
 	if block == nil {
-		a.trim(a.capacity - cost)
+		if a.trim(a.capacity - cost); a.Growing != nil {
+			a.Growing(a.held + cost)
+		}
 		var err error
 		block, err = unix.Mmap(-1, 0, int(cost), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 		if err != nil {

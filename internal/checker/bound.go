@@ -13,6 +13,8 @@ import (
 const (
 	// modest is the bound past which a first attempt gives up threads.
 	modest = 16 * mem.MiB
+	// modestState is the least state that a first attempt takes to stay modest.
+	modestState = 2 * mem.MiB
 	// growth is how much an exhausted capacity is enlarged by. A second attempt
 	// repeats all the work, so it should be the last.
 	growth     = 16
@@ -30,16 +32,18 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 	// A relation scans one input at a time, but may do so while another relation does.
 	var windows, buffers mem.Bytes
 	for _, relation := range c.relations {
-		var widest, largest mem.Bytes
+		var widest, largest, kept, mostKept mem.Bytes
 		for _, scan := range program.Scans {
 			if scan.Relation == relation.Name() {
 				footprint := relation.Bound(scan, config)
 				widest, largest = max(widest, mem.Sum(footprint.Windows)), max(largest, mem.Sum(footprint.Heap))
+				kept, mostKept = mem.Sum(kept, footprint.Kept), footprint.MostKept
 			}
 		}
-		windows, buffers = mem.Sum(windows, widest), mem.Sum(buffers, largest)
+		windows, buffers = mem.Sum(windows, widest, min(kept, mostKept)), mem.Sum(buffers, largest)
 	}
 	config.Arena = mem.Sum(config.State, windows, engine.Windows(config))
+	config.Loan = min(max(config.Loan, 0), config.Arena)
 	program.Config = config
 	encoded := mem.Bytes(2*sourceBytes(&program)+perInput*len(program.Inputs)) + 4*(textBytes(program.Args...)+textBytes(program.Outputs...))
 	for _, scan := range program.Scans {
@@ -80,22 +84,21 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		Window: 256 * mem.KiB, Threads: min(runtime.GOMAXPROCS(0), 4), State: 3 * mem.MiB, Output: least.Output,
 		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*sourceBytes(&program)),
 	}
-	var objects mem.Bytes
-	for _, relation := range c.relations {
-		for _, scan := range program.Scans {
-			if scan.Relation == relation.Name() {
-				objects = max(objects, relation.Bound(scan, config).Objects)
-			}
-		}
+	// A program that streams borrows from the arena what would take its bound past modest.
+	objects, room := c.objects(program.Scans), limit
+	if program.Config.Loan > 0 {
+		room = min(limit, modest)
 	}
-	if config.Heap += objects; objects > 0 && c.price(program, config).Bound > limit {
-		config.Heap -= objects
+	if config.Heap += objects; objects > 0 && c.price(program, config).Bound > room {
+		config.Heap, config.Loan = config.Heap-objects, program.Config.Loan
 	}
 	for {
 		record := c.price(program, config)
 		switch {
 		case config.Threads > 2 && record.Bound > modest:
 			config.Threads--
+		case record.Bound > modest && config.State-(record.Bound-modest) >= modestState && program.Config.State == 0:
+			config.State -= record.Bound - modest
 		case record.Bound <= limit:
 			return c.withState(record, program.Config.State, min(limit, ampleBound)), nil
 		case !shrink(&config, ""):
@@ -140,6 +143,7 @@ func overCap(bound, limit mem.Bytes) error {
 // one fits the cap, its error is a *job.Decline that fails the job.
 func (c *Checker) Enlarge(record *job.Record, shortage job.Shortage, limit mem.Bytes) (*job.Record, error) {
 	config := record.IR.Config
+	config.Loan = 0
 	// A limit event has no known cause, and the heap is the one part that is not counted exactly.
 	capacity := &config.Heap
 	switch shortage.Capacity {

@@ -98,6 +98,9 @@ func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot S
 	if a.large.keptBy(module) {
 		program.Config.State = ampleState
 	}
+	if objects := c.objects(program.Scans); objects > 0 && streams(module) {
+		program.Config.Loan = objects.Times(platform.Alpha)
+	}
 	if proposal.Trail != nil {
 		err = noteChanges(&program, proposal.Trail, a.verdict())
 		return program, err

@@ -98,6 +98,8 @@ type Config struct {
 	Output mem.Bytes `json:"output_bytes"`
 	// Arena is State plus the windows of the scans. The checker derives it.
 	Arena mem.Bytes `json:"arena_bytes"`
+	// Loan is how much of the arena the heap's garbage may fill until the arena needs it.
+	Loan mem.Bytes `json:"loan_bytes,omitempty"`
 }
 
 // Digest identifies p. A lease names it, and a worker runs nothing else.

@@ -75,7 +75,9 @@ type Footprint struct {
 	Windows mem.Bytes
 	// Heap is what library buffers, such as a decompressor's, add to the heap.
 	Heap mem.Bytes
-	// Objects is heap capacity to add to a first attempt, for a program that takes the input row by row.
+	// Kept is arena that the scan holds until the run ends. A relation's scans together hold at most MostKept.
+	Kept, MostKept mem.Bytes
+	// Objects is heap capacity to add or lend to a first attempt, for a program that takes the input row by row.
 	Objects mem.Bytes
 }
 

@@ -17,7 +17,7 @@ func (t *Thread) Engine() *engine.Session {
 			open = func() (engine.Scratch, error) { return lentScratch{scratch}, nil }
 		}
 		t.engine = engine.NewSession(t.ctx, t.env.Program.Config, open)
-		t.engine.ExtraThreads = t.env.ExtraThreads
+		t.engine.ExtraThreads, t.engine.Arena().Growing = t.env.ExtraThreads, t.env.ArenaGrowing
 	}
 	return t.engine
 }

@@ -261,14 +261,14 @@ func (l *List) settle(t *Thread) {
 
 func (t *Thread) isTopOnly(site syntax.Pos) bool {
 	if t.views.topOnly == nil && t.module != nil {
-		t.views.topOnly = topOnly(t.module)
+		t.views.topOnly = TopOnly(t.module)
 	}
 	return t.views.topOnly[site]
 }
 
-// topOnly guesses which sorts of a program are a top-k, so that their keys need not be kept:
+// TopOnly guesses which sorts of a program are a top-k, so that their keys need not be kept:
 // those whose list is then only measured, indexed from the front or cut at the front.
-func topOnly(module *syntax.Module) map[syntax.Pos]bool {
+func TopOnly(module *syntax.Module) map[syntax.Pos]bool {
 	sites, lists, whole := map[syntax.Pos]bool{}, map[syntax.Pos]*syntax.Symbol{}, map[*syntax.Symbol]syntax.Pos{}
 	harmless := map[syntax.Expr]bool{}
 	for _, statement := range module.Body {

@@ -30,6 +30,8 @@ type Env struct {
 	Scratch *fileio.Scratch
 	// ExtraThreads, if set, is for engine.Session.
 	ExtraThreads func(n int)
+	// ArenaGrowing, if set, is for the session's arena.
+	ArenaGrowing func(held mem.Bytes)
 	// HeapInUse is what the process had allocated before the run, if it has not collected yet. It is not the program's.
 	HeapInUse mem.Bytes
 	// ListWeight, if set, is the heap past which a list becomes a view, in place of a share of the capacity.

@@ -75,7 +75,7 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 	for _, source := range env.Program.Sources() {
 		env.Library.Preload(source)
 	}
-	env.HeapInUse = tuneRuntime(env.Program.Config)
+	env.HeapInUse, env.ArenaGrowing = tuneRuntime(env.Program.Config)
 	ctx, cancel := context.WithTimeout(context.Background(), settings.Timeout)
 	defer cancel()
 

@@ -14,19 +14,38 @@ import (
 // MiB below its limit, and without this room it would run all the time on a heap that is half full.
 const collectorRoom = 512 * mem.KiB
 
-// tuneRuntime makes the collector keep the process within what it holds now
-// plus twice the heap capacity: the live objects, and as much garbage again.
-// It returns the heap that initialisation has used.
-func tuneRuntime(config ir.Config) mem.Bytes {
+// tuneRuntime makes the collector keep the process within what it holds now plus twice the
+// heap capacity: the live objects, and as much garbage again. It adds what the arena lends.
+// It returns the heap that initialisation has used, and what the arena must call as it grows.
+func tuneRuntime(config ir.Config) (inUse mem.Bytes, arenaGrowing func(mem.Bytes)) {
 	runtime.GOMAXPROCS(max(config.Threads, 1))
+	held, inUse := runtimeMemory()
+	debug.SetGCPercent(400) // so that the limit decides, and not the little that is live
+	own, lent := mem.Sum(held, config.Heap.Times(2), collectorRoom, engine.OverlapReserve(config)), config.Loan
+	debug.SetMemoryLimit(int64(mem.Sum(own, lent)))
+	return inUse, func(arenaHeld mem.Bytes) {
+		spare := config.Arena - arenaHeld
+		if spare >= lent {
+			return
+		}
+		lent = spare - spare%repayment
+		debug.SetMemoryLimit(int64(mem.Sum(own, lent)))
+		if held, _ := runtimeMemory(); held > mem.Sum(own, lent) {
+			debug.FreeOSMemory()
+		}
+	}
+}
+
+// repayment is the unit in which the arena takes back its loan, since each time may cost a collection.
+const repayment = 512 * mem.KiB
+
+// runtimeMemory is what the Go runtime holds, and the part of it that is objects.
+func runtimeMemory() (held, objects mem.Bytes) {
 	samples := []metrics.Sample{
 		{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}, {Name: "/memory/classes/heap/objects:bytes"},
 	}
 	metrics.Read(samples)
-	held := mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64())
-	debug.SetGCPercent(400) // so that the limit decides, and not the little that is live
-	debug.SetMemoryLimit(int64(mem.Sum(held, config.Heap.Times(2), collectorRoom, engine.OverlapReserve(config))))
-	return mem.Bytes(samples[2].Value.Uint64())
+	return mem.Bytes(samples[0].Value.Uint64() - samples[1].Value.Uint64()), mem.Bytes(samples[2].Value.Uint64())
 }
 
 // extraThreads returns a function that sets how many goroutines may run besides those of the configuration.

@@ -91,7 +91,7 @@ func (l *listed) Fetch(ask func(func(int))) func() []byte {
 // open gives the store no more memory than its bound.
 func open(t testing.TB, data []byte, window mem.Bytes) (*Book, error) {
 	store := &Store{
-		Context: context.Background(), Arena: arena.New(Bound(window, 2)), Threads: 2, Window: window,
+		Context: context.Background(), Arena: arena.New(Bound(window, 2) + MostStrings(window)), Threads: 2, Window: window, Strings: MostStrings(window),
 		Scratch: new(scratch), NewOverflow: func() Overflow { return new(listed) },
 	}
 	t.Cleanup(store.Arena.Close)

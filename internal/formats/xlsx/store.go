@@ -22,6 +22,8 @@ type Store struct {
 	NewOverflow func() Overflow
 	// Reserve, if set, comes before the heap grows with a sheet's merged ranges or shared formulas. It may panic.
 	Reserve func(mem.Bytes)
+	// Strings is the memory for shared strings. Those that do not fit go to scratch.
+	Strings mem.Bytes
 	// Budget, if it is not 0, is how much XML may still be inflated.
 	Budget int64
 
@@ -51,14 +53,16 @@ const (
 	maxBlock = 64 << 20
 )
 
-func residentRows(window mem.Bytes) mem.Bytes    { return window.Times(4) }
-func residentStrings(window mem.Bytes) mem.Bytes { return window.Times(12) }
+func residentRows(window mem.Bytes) mem.Bytes { return window.Times(4) }
 
-// Bound is the arena memory of a store.
+// MostStrings is the most memory for the shared strings of all books.
+func MostStrings(window mem.Bytes) mem.Bytes { return window.Times(12) }
+
+// Bound is the arena memory of a store, besides its Strings.
 func Bound(window mem.Bytes, threads int) mem.Bytes {
 	// Blocks are held by the store, by each thread of a scan, and three by a load.
 	blocks := mem.Bytes(2 * blockSize).Times(int64(len(Store{}.recent) + 1 + threads + 3))
-	return mem.Sum(residentRows(window), residentStrings(window), blocks, chunks*chunkSize, 5*64*mem.KiB)
+	return mem.Sum(residentRows(window), blocks, chunks*chunkSize, 5*64*mem.KiB)
 }
 
 func (s *Store) reserve(memory *[]byte, size mem.Bytes) {

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/mem"
 )
 
 // Overflow takes the shared strings that do not fit in memory. It answers many
@@ -58,6 +59,14 @@ func (b *Book) TextOf(c *Cell) ([]byte, bool) {
 	return c.Text, c.Kind == Text
 }
 
+// StringsRoom is memory enough for the book's shared strings, even if the first are read twice.
+func (b *Book) StringsRoom() mem.Bytes {
+	if part := b.parts[b.strings.part]; part != nil {
+		return arena.Cost(mem.Bytes(2 * min(part.UncompressedSize64, math.MaxInt32)))
+	}
+	return 0
+}
+
 func (b *Book) loadStrings(needed int) {
 	t, store := &b.strings, b.store
 	if needed > t.count && !t.complete && t.part != "" {
@@ -65,7 +74,7 @@ func (b *Book) loadStrings(needed int) {
 		if needed <= firstStrings {
 			limit = firstStrings
 		}
-		store.reserve(&store.strings, residentStrings(store.Window))
+		store.reserve(&store.strings, store.Strings)
 		b.read(t.part, maxSheet, func(s *scanner) { t.read(s, limit) })
 	}
 	if needed > t.count {

@@ -44,6 +44,7 @@ func shelfOf(t *vm.Thread) *shelf {
 		session, config := t.Engine(), t.Program().Config
 		s := &shelf{store: xlsx.Store{
 			Context: t.Context(), Arena: session.Arena(), Threads: config.Threads, Window: config.Window, Scratch: session, Reserve: t.Reserve,
+			Strings:     stringsRoom(t.Program()),
 			NewOverflow: func() xlsx.Overflow { return &overflow{session: session, builder: session.NewBuilder(column.String)} },
 		}}
 		t.Defer(func() { s.settle(t) })

@@ -61,16 +61,18 @@ type facts struct {
 	Readable bool      `json:"readable"`
 	Size     int64     `json:"size"`
 	Heap     mem.Bytes `json:"heap"`
+	Strings  mem.Bytes `json:"strings"`
 	// Names are words in the first rows, which a program may use as attributes of a frame.
 	Names []string `json:"names,omitempty"`
 }
 
 // The sample that names come from.
 const (
-	sampleSheets = 32
-	sampleRows   = 12
-	sampleNames  = 2048
-	sampleWindow = 64 * mem.KiB
+	sampleSheets  = 32
+	sampleRows    = 12
+	sampleNames   = 2048
+	sampleWindow  = 64 * mem.KiB
+	sampleStrings = 768 * mem.KiB
 	// sampleBytes bounds the XML that is inflated for it, however far apart its rows lie.
 	sampleBytes = 16 << 20
 )
@@ -83,7 +85,7 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	} else if err != nil {
 		return nil, err
 	}
-	store := &xlsx.Store{Context: context.Background(), Arena: arena.New(2 * xlsx.Bound(sampleWindow, 1)), Window: sampleWindow}
+	store := &xlsx.Store{Context: context.Background(), Arena: arena.New(2 * (xlsx.Bound(sampleWindow, 1) + sampleStrings)), Window: sampleWindow, Strings: sampleStrings}
 	defer store.Arena.Close()
 	f := facts{Size: info.Size()}
 	file := io.NewSectionReader(files.Input{Inputs: inputs, Path: claim.Path}, 0, f.Size)
@@ -93,7 +95,7 @@ func (Relation) Facts(inputs fs.FS, claim relations.Claim) (json.RawMessage, err
 	} else if err != nil {
 		return nil, err
 	}
-	if f.Readable, f.Heap, store.Budget = true, book.Heap(), sampleBytes; claim.Call != loadWorkbook {
+	if f.Readable, f.Heap, f.Strings, store.Budget = true, book.Heap(), book.StringsRoom(), sampleBytes; claim.Call != loadWorkbook {
 		f.Names = sampleWords(book)
 	}
 	return json.Marshal(f)
@@ -139,7 +141,17 @@ func (Relation) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	if err := json.Unmarshal(scan.Facts, &f); err != nil {
 		return relations.Footprint{Windows: mem.Unbounded}
 	}
-	return relations.Footprint{Windows: xlsx.Bound(config.Window, config.Threads), Heap: f.Heap}
+	return relations.Footprint{Windows: xlsx.Bound(config.Window, config.Threads), Heap: f.Heap, Kept: f.Strings, MostKept: xlsx.MostStrings(config.Window)}
+}
+
+// stringsRoom is what the bound of a program pays for its shared strings.
+func stringsRoom(program *ir.Program) (room mem.Bytes) {
+	for _, scan := range program.Scans {
+		if r := (Relation{}); scan.Relation == r.Name() {
+			room = mem.Sum(room, r.Bound(scan, program.Config).Kept)
+		}
+	}
+	return min(room, xlsx.MostStrings(program.Config.Window))
 }
 
 // The counts of a witness, summed over the sheets that were loaded.
