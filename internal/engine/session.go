@@ -51,12 +51,13 @@ type Session struct {
 	fetching    sync.WaitGroup
 
 	// resident counts the arena bytes of kept columns, and what is borrowed of their budget.
-	resident atomic.Int64
-	lastID   uint64
-	exprs    interned[Expr]
-	rows     interned[Rows]
-	sources  []*Rows
-	witness  job.Witness
+	resident       atomic.Int64
+	lastID         uint64
+	exprs          interned[Expr]
+	rows           interned[Rows]
+	sources        []*Rows
+	sweepSourcesAt int
+	witness        job.Witness
 	// counted is the first count of the column last searched, with which its other ranks begin.
 	counted countedColumn
 }

@@ -15,6 +15,8 @@ type source struct {
 	likely  []int
 	// passes counts the complete scans so far.
 	passes int
+	// watched says that the session holds it, for Prove.
+	watched bool
 }
 
 // Source returns the rows of an input and its columns. Likely lists the columns
@@ -29,12 +31,32 @@ func (s *Session) Source(input column.Source, columns int, likely []int) (*Rows,
 	for i := range columns {
 		src.columns = append(src.columns, &Expr{session: s, id: s.nextID(), kind: producedExpr, home: rows, index: i})
 	}
-	s.sources = append(s.sources, rows)
+	s.watch(rows)
 	return rows, slices.Clone(src.columns)
 }
 
+// watch holds a source for Prove, and lets go of those that are settled, since a loop over chunks makes any number.
+func (s *Session) watch(rows *Rows) {
+	if len(s.sources) >= s.sweepSourcesAt {
+		var open []*Rows
+		for _, other := range s.sources {
+			if other.source.watched = !other.source.settled(); other.source.watched {
+				open = append(open, other)
+			}
+		}
+		s.sources, s.sweepSourcesAt = open, 2*len(open)+16
+	}
+	s.sources, rows.source.watched = append(s.sources, rows), true
+}
+
+// settled reports whether nothing rests on a guess so far.
+func (src *source) settled() bool { return len(src.unproven()) == 0 && src.Proven(nil) }
+
 func (src *source) rely(index int) column.Type {
-	src.relied[index] = true
+	if src.relied[index] = true; !src.watched {
+		rows := src.columns[index].home
+		rows.session.watch(rows)
+	}
 	return src.Type(index)
 }
 
@@ -82,7 +104,7 @@ func (src *source) worthKeeping(rows *Rows) []*Expr {
 // that every type asked for was right. Until then, results rest on guesses.
 func (s *Session) Prove() error {
 	for _, rows := range s.sources {
-		if src := rows.source; len(src.unproven()) > 0 || !src.Proven(nil) {
+		if !rows.source.settled() {
 			p := &pipeline{session: s, stages: []*stage{{rows: rows}}, fromSource: true, proving: true}
 			if err := p.run(nil, func(*column.Batch) error { return nil }); err != nil {
 				return err

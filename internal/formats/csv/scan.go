@@ -36,8 +36,12 @@ func (t *Table) Scan(request column.ScanRequest) (column.Scan, error) {
 	if !t.Proven(s.columns) {
 		s.tally = newTally(len(s.columns), t.Layout.ChunkRows)
 	}
+	piece, alone := t.pieceSize(request.MaxRows)
+	if alone {
+		request.Threads = 1
+	}
 	var err error
-	if s.pass, err = t.newPass(request.Arena, request.Threads, t.pieceSize(request.MaxRows)); err != nil {
+	if s.pass, err = t.newPass(request.Arena, request.Threads, piece); err != nil {
 		return nil, err
 	}
 	return s, nil

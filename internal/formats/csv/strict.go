@@ -129,7 +129,8 @@ func (t *Strict) Scan(request column.ScanRequest) (column.Scan, error) {
 		}
 	}
 	var err error
-	s.pass, err = t.newPass(request.Arena, request.Threads, t.pieceSize(request.MaxRows))
+	piece, _ := t.pieceSize(request.MaxRows)
+	s.pass, err = t.newPass(request.Arena, request.Threads, piece)
 	return s, err
 }
 

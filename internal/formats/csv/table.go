@@ -112,9 +112,11 @@ func (t *Table) unsupported(i int) error {
 }
 
 // pieceSize aims for pieces that one index and one batch hold, going by the rows seen so far.
-func (t *Table) pieceSize(maxRows int) int {
+// A table that one piece is likely to hold is alone, and has no use for a second thread.
+func (t *Table) pieceSize(maxRows int) (piece int, alone bool) {
 	sizes, seen := buffersFor(t.Window), t.schema.Account
-	rows := min(int64(maxRows), int64(sizes.ends/t.Layout.Width), t.Layout.Limit)
-	size := float64(seen.Bytes) / float64(max(seen.Rows, 1)) * float64(rows) * 0.9
-	return max(int(min(size, float64(sizes.piece)))&^(page-1), page)
+	rows := min(maxRows, sizes.ends/t.Layout.Width)
+	rowSize := float64(seen.Bytes) / float64(max(seen.Rows, 1))
+	size, whole := min(rowSize*float64(rows)*0.9, float64(sizes.piece)), rowSize*float64(t.Layout.Limit)*1.05+2*page
+	return max(int(min(size, whole))&^(page-1), page), whole <= size
 }

@@ -15,6 +15,23 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
+func inChunks(t *testing.T, size int, program, data string) relationstest.Outcome {
+	return relationstest.Job{
+		Relation: Relation{}, Call: relations.Call{Name: readCSV, Path: fileName, Args: keywords{"chunksize": vm.Int(size)}},
+		Library: vm.NewLibrary(builtins.Vocabulary(), numpy.Vocabulary(), pandas.Vocabulary(), Relation{}.Vocabulary()),
+		Source:  fmt.Sprintf("import pandas as pd\nchunks = pd.read_csv(%q, chunksize=%d)\n%s", fileName, size, program),
+	}.Run(t, []byte(data))
+}
+
+// The engine has let go of the chunk by the time that its type is asked for.
+func TestATypeOfAnOldChunkIsProven(t *testing.T) {
+	half := strings.Repeat("1,a text of some length\n", 50_000)
+	o := inChunks(t, 1000, "parts = list(chunks)\nprint(parts[50].n.dtype, parts[51].n.dtype)", "n,text\n"+half+",x\n"+half)
+	if o.Output != "float64 int64\n" {
+		t.Errorf("got %s and %q", describe(o.Result), o.Output)
+	}
+}
+
 func TestChunksOfALargeFile(t *testing.T) {
 	const (
 		size  = 40_000
@@ -38,11 +55,7 @@ func TestChunksOfALargeFile(t *testing.T) {
 		{"a long row starts a chunk", "1,2,3\n" + half, each, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			o := relationstest.Job{
-				Relation: Relation{}, Call: relations.Call{Name: readCSV, Path: fileName, Args: keywords{"chunksize": vm.Int(size)}},
-				Library: vm.NewLibrary(builtins.Vocabulary(), numpy.Vocabulary(), pandas.Vocabulary(), Relation{}.Vocabulary()),
-				Source:  fmt.Sprintf("import pandas as pd\nchunks = pd.read_csv(%q, chunksize=%d)\n%s", fileName, size, c.program),
-			}.Run(t, []byte(two+c.rest))
+			o := inChunks(t, size, c.program, two+c.rest)
 			if abstains := c.want == ""; abstains && o.Outcome != job.Abstained || !abstains && (o.Outcome != job.Published || o.Output != c.want) {
 				t.Errorf("got %s and %q, want %q", describe(o.Result), o.Output, c.want)
 			}
