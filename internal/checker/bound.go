@@ -85,12 +85,13 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*sourceBytes(&program)),
 	}
 	// A program that streams borrows from the arena what would take its bound past modest.
-	objects, room := c.objects(program.Scans), limit
-	if program.Config.Loan > 0 {
-		room = min(limit, modest)
+	// A smaller plan has no room for what the runtime keeps of a heap that was once larger.
+	objects, room, loan := c.objects(program.Scans), limit, mem.Bytes(0)
+	if program.Config.Loan > 0 && limit >= modest {
+		room, loan = modest, program.Config.Loan
 	}
 	if config.Heap += objects; objects > 0 && c.price(program, config).Bound > room {
-		config.Heap, config.Loan = config.Heap-objects, program.Config.Loan
+		config.Heap, config.Loan = config.Heap-objects, loan
 	}
 	for {
 		record := c.price(program, config)
