@@ -39,7 +39,7 @@ func (t *Thread) runCells(c *compiler) {
 		t.notebook.plan = t.planReplay()
 	}
 	for i, cell := range cells[:len(cells)-1] {
-		t.uncaught(func() { t.runCell(c, cell) })
+		_ = t.uncaught(func() { t.runCell(c, cell) }) // it was reported when the cell first ran
 		if past := t.notebook.past; past != nil && t.notebook.completed[i] != past.Completed[i] {
 			t.runDeferred() // a type that was guessed from a sample may be the cause, and finding that out restarts the run
 			t.Abstain("cell %d did not end as it did when it first ran", i+1)
