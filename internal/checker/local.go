@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/skilleffect/skilleffect/internal/fileio"
@@ -42,12 +44,16 @@ func (l *Local) holds(name string) bool {
 	return err == nil
 }
 
+func (l *Local) absolute(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(l.roots[0], name)
+}
+
 // locate returns where a path leads below one of the roots, as an absolute path without links.
 func (l *Local) locate(name string, roots []string) (string, error) {
-	full, missing := name, ""
-	if !filepath.IsAbs(name) {
-		full = filepath.Join(l.roots[0], name)
-	}
+	full, missing := l.absolute(name), ""
 	resolved, err := filepath.EvalSymlinks(full)
 	for err != nil && full != filepath.Dir(full) {
 		if _, err := os.Readlink(full); err == nil {
@@ -74,15 +80,21 @@ func unusable(name string, err error) error {
 
 // Lookup implements Snapshot.
 func (l *Local) Lookup(name string) (ir.Input, error) {
-	input := ir.Input{Path: name, Kind: ir.Opaque}
 	resolved, err := l.locate(name, l.roots)
 	if err != nil {
-		return input, err
-	}
-	if direct, err := filepath.Rel(l.roots[0], resolved); err == nil && isLocal(direct) && direct != name {
-		input.SameAs = direct
+		return ir.Input{Path: name, Kind: ir.Opaque}, err
 	}
 	info, err := os.Stat(resolved)
+	input, err := inputOf(name, info, err)
+	if direct, outside := filepath.Rel(l.roots[0], resolved); outside == nil && isLocal(direct) && direct != name {
+		input.SameAs = direct
+	}
+	return input, err
+}
+
+// inputOf turns the result of a stat into an input.
+func inputOf(name string, info fs.FileInfo, err error) (ir.Input, error) {
+	input := ir.Input{Path: name, Kind: ir.Opaque}
 	switch {
 	case errors.Is(err, syscall.ENOENT):
 		input.Kind = ir.Absent
@@ -96,11 +108,52 @@ func (l *Local) Lookup(name string) (ir.Input, error) {
 	return input, nil
 }
 
+// Unchanged reports whether the path of a file still leads to the bytes that were checked. It opens nothing.
+func (l *Local) Unchanged(input ir.Input) bool {
+	info, err := os.Stat(l.absolute(input.Path))
+	return err == nil && fileio.Identity(info) == input.Identity
+}
+
 // RealPath implements Snapshot.
 func (l *Local) RealPath(name string) (string, error) { return l.locate(name, l.roots) }
 
 // ReadDir implements Snapshot.
-func (l *Local) ReadDir(name string) ([]fs.DirEntry, error) { return located(l, name, os.ReadDir) }
+func (l *Local) ReadDir(name string) ([]fs.DirEntry, error) {
+	dir, err := l.open(name, syscall.O_DIRECTORY)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	entries, err := dir.ReadDir(-1)
+	if err != nil {
+		return nil, unusable(name, err)
+	}
+	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+	if isLocal(name) && dir.Name() == l.absolute(name) {
+		for i, entry := range entries {
+			entries[i] = directEntry{entry, l}
+		}
+	}
+	return entries, nil
+}
+
+// directEntry is an entry of a directory that is reached from the working directory by no link.
+type directEntry struct {
+	fs.DirEntry
+	local *Local
+}
+
+// lookup is Lookup of the entry's path, with at most one stat unless it is a link itself.
+func (e directEntry) lookup(name string) (ir.Input, error) {
+	if e.IsDir() {
+		return ir.Input{Path: name, Kind: ir.Directory}, nil
+	}
+	info, err := e.Info()
+	if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return e.local.Lookup(name)
+	}
+	return inputOf(name, info, err)
+}
 
 // Open implements Snapshot.
 func (l *Local) Open(name string) (fs.File, error) {
@@ -112,21 +165,22 @@ func (l *Local) Open(name string) (fs.File, error) {
 }
 
 // OpenFile opens an input. If a pipe has taken its place, that does not wait for a writer.
-func (l *Local) OpenFile(name string) (*os.File, error) {
-	return located(l, name, func(resolved string) (*os.File, error) {
-		return os.OpenFile(resolved, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	})
-}
+func (l *Local) OpenFile(name string) (*os.File, error) { return l.open(name, syscall.O_NONBLOCK) }
 
-func located[T any](l *Local, name string, use func(resolved string) (T, error)) (T, error) {
-	var none T
+// open returns a file whose name is absolute and free of links.
+func (l *Local) open(name string, flags int) (*os.File, error) {
+	if fs.ValidPath(name) {
+		if file := openDirect(l.absolute(name), flags); file != nil {
+			return file, nil
+		}
+	}
 	resolved, err := l.locate(name, l.roots)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
-	result, err := use(resolved)
+	file, err := os.OpenFile(resolved, os.O_RDONLY|flags, 0)
 	if err != nil {
-		return none, unusable(name, err)
+		return nil, unusable(name, err)
 	}
-	return result, nil
+	return file, nil
 }

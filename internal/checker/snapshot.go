@@ -144,6 +144,18 @@ func (r *recorder) refuse(err error) error {
 
 // lookup records a path. Only read makes a file's bytes an input.
 func (r *recorder) lookup(name string, read bool) (ir.Input, error) {
+	return r.record(name, read, r.snapshot.Lookup)
+}
+
+// lookupEntry is lookup for a path that a listing has just given.
+func (r *recorder) lookupEntry(name string, entry fs.DirEntry, read bool) (ir.Input, error) {
+	if direct, ok := entry.(directEntry); ok {
+		return r.record(name, read, direct.lookup)
+	}
+	return r.lookup(name, read)
+}
+
+func (r *recorder) record(name string, read bool, find func(name string) (ir.Input, error)) (ir.Input, error) {
 	input, known := r.seen[name]
 	if known && input.Kind != ir.Opaque && (input.Kind != ir.Listed || !read) {
 		return input, nil
@@ -151,7 +163,7 @@ func (r *recorder) lookup(name string, read bool) (ir.Input, error) {
 	if len(r.seen) >= maxInputs {
 		return input, job.Declinef(job.Rejected, job.CodeLimit, "the program looks at more than %d files", maxInputs)
 	}
-	input, err := r.snapshot.Lookup(name)
+	input, err := find(name)
 	switch input.Real = ""; {
 	case err != nil:
 		return input, err
@@ -196,7 +208,7 @@ func (r *recorder) ReadDir(name string) ([]fs.DirEntry, error) {
 	}
 	for _, entry := range entries {
 		below := path.Join(name, entry.Name())
-		input, err := r.lookup(below, false)
+		input, err := r.lookupEntry(below, entry, false)
 		if decline, ok := errors.AsType[*job.Decline](err); err != nil && (!ok || decline.Outcome != job.Abstained) {
 			return nil, r.refuse(err)
 		} else if err != nil || input.Kind == ir.Absent {
@@ -221,7 +233,7 @@ func (r *recorder) include(dir string, depth int) error {
 	}
 	r.seen[dir] = ir.Input{Path: dir, Kind: ir.Directory, SameAs: r.seen[dir].SameAs}
 	for _, entry := range entries {
-		input, err := r.lookup(path.Join(dir, entry.Name()), true)
+		input, err := r.lookupEntry(path.Join(dir, entry.Name()), entry, true)
 		if err == nil && isDirectory(input) {
 			err = r.include(input.Path, depth+1)
 		}

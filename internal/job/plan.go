@@ -40,6 +40,8 @@ func (p *Plan) Describe() (lines []string) {
 		size := "missing"
 		if input, _ := ir.Tree(p.Inputs).Lookup(scan.Path); input.Kind == ir.File {
 			size = mem.Bytes(input.Size).String()
+		} else if input.Kind == ir.Directory {
+			size = "a directory"
 		}
 		lines = append(lines, fmt.Sprintf("reads   %s (%s) as %s, by %s", scan.Path, size, scan.Relation, scan.Call))
 	}

@@ -38,7 +38,7 @@ func (in inputs) Open(_ context.Context, input ir.Input) (*os.File, error) {
 // Verify looks only at files whose bytes may have been read. The program saw
 // names and sizes as they were checked, whatever has become of them.
 func (in inputs) Verify(input ir.Input) error {
-	if input.Kind != ir.File {
+	if input.Kind != ir.File || in.files.Unchanged(input) {
 		return nil
 	}
 	now, err := in.files.Lookup(input.Path)
