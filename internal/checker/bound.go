@@ -50,7 +50,7 @@ func (c *Checker) price(program ir.Program, config ir.Config) *job.Record {
 		encoded += mem.Bytes(2 * (len(scan.Options) + len(scan.Facts)))
 	}
 	bound := mem.Sum(
-		platform.Runtime, platform.IO, platform.Thread.Times(int64(config.Threads)), engine.OverlapReserve(config), encoded,
+		c.RuntimeReserve(program.Sources()...), platform.IO, platform.Thread.Times(int64(config.Threads)), engine.OverlapReserve(config), encoded,
 		config.Arena, mem.Sum(config.Heap, buffers).Times(platform.Alpha), config.Output,
 	)
 	// A cgroup rounds its limit down to whole pages, of up to this size.

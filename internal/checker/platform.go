@@ -16,8 +16,10 @@ import (
 
 // manifest holds what a VM process costs beyond the capacities in its configuration.
 type manifest struct {
-	// Runtime covers the Go runtime, the vocabularies and the kernel's memory for the process.
+	// Runtime covers the Go runtime, the kernel's memory for the process and the vocabularies of usualImports packages.
 	Runtime mem.Bytes
+	// Package covers the vocabularies of one more.
+	Package mem.Bytes
 	// Thread covers the page cache of one thread's read in flight.
 	Thread mem.Bytes
 	// IO covers the buffers of the scratch file.
@@ -26,10 +28,14 @@ type manifest struct {
 	Alpha int64
 }
 
-var platform = manifest{Runtime: 3 * mem.MiB, Thread: 256 * mem.KiB, IO: fileio.ScratchFootprint, Alpha: 2}
+var platform = manifest{Runtime: 3 * mem.MiB, Package: 128 * mem.KiB, Thread: 256 * mem.KiB, IO: fileio.ScratchFootprint, Alpha: 2}
 
-// RuntimeReserve is what every bound allows for an idle VM process.
-func RuntimeReserve() mem.Bytes { return platform.Runtime }
+const usualImports = 3
+
+// RuntimeReserve is what a bound allows for an idle VM process that has the imports of sources.
+func (c *Checker) RuntimeReserve(sources ...string) mem.Bytes {
+	return platform.Runtime + platform.Package.Times(int64(max(len(c.library.Imported(sources...))-usualImports, 0)))
+}
 
 // Platform identifies the manifest and the build that it describes. Commands
 // built from one committed revision for one kind of machine agree on it.

@@ -4,4 +4,4 @@ package sandbox
 func (p *Process) Dir() string { return p.child.Group.Name() }
 
 // Pid is the id of the process.
-func (p *Process) Pid() int { return p.child.Process.Pid }
+func (p *Process) Pid() int { return p.child.Pid }

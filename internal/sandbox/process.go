@@ -68,12 +68,12 @@ func (p *Process) Limit(bound mem.Bytes) error {
 func (p *Process) Ended() bool { return p.child.Ended() }
 
 // Kill ends the process at once. It may be called at any time, from any goroutine.
-func (p *Process) Kill() { _ = p.child.Process.Kill() }
+func (p *Process) Kill() { p.child.Kill() }
 
 // Finish kills the process if it still runs, measures it and removes its cgroup.
 func (p *Process) Finish() (Exit, error) {
 	if g, ok := p.group.(*noCgroup); ok {
-		g.peak = privatePeak(p.child.Process.Pid)
+		g.peak = privatePeak(p.child.Pid)
 	}
 	// The counters are read while the kernel takes the process apart.
 	p.Kill()

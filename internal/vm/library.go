@@ -8,14 +8,17 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode"
 )
 
 // Library indexes vocabularies, each module and class when it is first asked
 // for. It is safe for concurrent use. Of two members with one name, the first counts.
 type Library struct {
 	shelves []Shelf
-	modules sync.Map // name to *Namespace
-	classes sync.Map // *Type to *Namespace
+	// packages holds those that the shelves list.
+	packages map[string]bool
+	modules  sync.Map // name to *Namespace
+	classes  sync.Map // *Type to *Namespace
 }
 
 // NewLibrary returns the union of the vocabularies.
@@ -49,23 +52,38 @@ func (s Shelf) Covers(module string) bool {
 
 // NewShelved returns the union of the shelves' vocabularies.
 func NewShelved(shelves ...Shelf) *Library {
-	l := &Library{}
+	l := &Library{packages: map[string]bool{}}
 	for _, shelf := range shelves {
+		for name := range strings.FieldsSeq(shelf.Packages) {
+			l.packages[name] = true
+		}
 		l.shelves = append(l.shelves, Shelf{shelf.Packages, sync.OnceValue(shelf.Load)})
 	}
 	return l
 }
 
-// Preload builds the vocabularies of the packages that a program seems to import,
+// Imported lists the packages of the library that sources seem to import.
+func (l *Library) Imported(sources ...string) (packages []string) {
+	for _, source := range sources {
+		for _, keyword := range []string{"import ", "from "} {
+			for _, rest, found := strings.Cut(source, keyword); found; _, rest, found = strings.Cut(rest, keyword) {
+				name := rest[:len(rest)-len(strings.TrimLeftFunc(rest, isNamePart))]
+				if l.packages[name] && !slices.Contains(packages, name) {
+					packages = append(packages, name)
+				}
+			}
+		}
+	}
+	return packages
+}
+
+func isNamePart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Preload builds the vocabularies of the packages that sources seem to import,
 // so that their memory can be told from the program's own.
-func (l *Library) Preload(source string) {
-	for _, shelf := range l.shelves {
-		mentioned := func(name string) bool {
-			return name == "builtins" || strings.Contains(source, "import "+name) || strings.Contains(source, "from "+name)
-		}
-		if slices.ContainsFunc(strings.Fields(shelf.Packages), mentioned) {
-			shelf.Load()
-		}
+func (l *Library) Preload(sources ...string) {
+	for _, name := range append(l.Imported(sources...), "builtins") {
+		l.about(name)
 	}
 }
 

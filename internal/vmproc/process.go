@@ -72,9 +72,7 @@ func serve(worker *link, library func() *vm.Library) error {
 }
 
 func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
-	for _, source := range env.Program.Sources() {
-		env.Library.Preload(source)
-	}
+	env.Library.Preload(env.Program.Sources()...)
 	env.HeapInUse, env.ArenaGrowing = tuneRuntime(env.Program.Config)
 	ctx, cancel := context.WithTimeout(context.Background(), settings.Timeout)
 	defer cancel()

@@ -71,7 +71,7 @@ func (l *lab) timePairs(ctx context.Context, task workload.Task) (t timings, err
 		}
 		slices.Reverse(order)
 	}
-	check := checker.New(registry.Relations(), registry.Library())
+	check := newChecker()
 	var took []float64
 	for range checks {
 		start := time.Now()
@@ -87,3 +87,5 @@ func (l *lab) timePairs(ctx context.Context, task workload.Task) (t timings, err
 	t.Checker = report.Median(took)
 	return t, nil
 }
+
+func newChecker() *checker.Checker { return checker.New(registry.Relations(), registry.Library()) }

@@ -6,17 +6,16 @@ import (
 	"path/filepath"
 
 	"github.com/skilleffect/skilleffect/client"
-	"github.com/skilleffect/skilleffect/internal/checker"
 	"github.com/skilleffect/skilleffect/internal/ir"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/mem"
-	"github.com/skilleffect/skilleffect/internal/relations/registry"
 	"github.com/skilleffect/skilleffect/loadtest/workload"
 )
 
 const (
 	// idleProbe loads the large vocabularies and keeps nothing.
-	idleProbe = "import json, re, numpy, pandas, polars, scipy.stats, openpyxl, zarr, anndata\nfrom Bio import SeqIO\nprint(1)\n"
+	idleProbe = "import json\nimport re\nimport numpy\nimport pandas\nimport polars\nimport scipy.stats\nimport openpyxl\n" +
+		"import zarr\nimport anndata\nfrom Bio import SeqIO\nprint(1)\n"
 	// hoardProbe makes garbage while it fills the heap, until the VM stops it.
 	hoardProbe = "kept = {}\nfor i in range(10 ** 9):\n    kept[i % 1000 * 1000 + i // 1000] = [[str(j) * 9 for j in range(i, i + 4)][0]]\n"
 )
@@ -53,7 +52,7 @@ func (l *lab) measureReserves(ctx context.Context) ([]reserve, error) {
 	fewer, more := measure(scan, 1, 2*mem.MiB), measure(scan, 5, 2*mem.MiB)
 	small, large := measure(hoard, 1, 8*mem.MiB), measure(hoard, 1, 72*mem.MiB)
 	return []reserve{
-		{"The runtime and vocabularies", " MiB", mebibytes(fixed.Peak), mebibytes(checker.RuntimeReserve())},
+		{"The runtime and vocabularies", " MiB", mebibytes(fixed.Peak), mebibytes(newChecker().RuntimeReserve(idleProbe))},
 		{"Each thread of a scan, with its windows", " MiB", mebibytes(more.Peak-fewer.Peak) / 4, mebibytes(more.Bound-fewer.Bound) / 4},
 		{"α, memory for each byte of heap", "", mebibytes(large.Peak-small.Peak) / 64, mebibytes(large.Bound-small.Bound) / 64},
 	}, err
@@ -68,7 +67,7 @@ func (s submitter) probe(ctx context.Context, program client.Program, threads in
 	plan := checked.Plan
 	plan.Config.Threads, plan.Config.Heap = threads, heap
 	derived := &job.Record{IR: ir.Program{Version: ir.Version, Source: program.Source, Inputs: plan.Inputs, Scans: plan.Scans}}
-	record := checker.New(registry.Relations(), registry.Library()).Reconfigure(derived, plan.Config, mem.GiB)
+	record := newChecker().Reconfigure(derived, plan.Config, mem.GiB)
 	record.Platform = plan.Platform
 	verdict, err := s.Run(ctx, client.Proposal{Source: program.Source, Inputs: plan.Inputs, Cap: record.Bound, Record: record}, nil)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"os"
 	"runtime"
+	"sync"
 	"syscall"
 )
 
@@ -20,21 +21,23 @@ type Cgroup struct {
 
 // Child is a process that has an empty environment and dies with its parent.
 type Child struct {
-	Name    string
-	Parent  Cgroup
-	Process *os.Process
+	Name   string
+	Parent Cgroup
+	Pid    int
 	// Conn is a stream socket whose other end is the child's descriptor 3.
 	Conn, Stderr *os.File
 	// Group is the directory of the child's cgroup, if it has one. It is locked while it is open.
 	Group *os.File
 
-	exited chan struct{}
-	state  *os.ProcessState
+	// mu keeps a signal from following the wait that frees Pid for another process.
+	mu     sync.Mutex
+	status *syscall.WaitStatus
+	reaped chan struct{}
 }
 
 // Start runs this program with name as its argv[0], in a new cgroup below parent.
 func Start(name string, parent Cgroup) (_ *Child, err error) {
-	c := &Child{Name: name, Parent: parent, exited: make(chan struct{})}
+	c := &Child{Name: name, Parent: parent, reaped: make(chan struct{})}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, c.Close())
@@ -62,13 +65,13 @@ func Start(name string, parent Cgroup) (_ *Child, err error) {
 		return nil, err
 	}
 	started := make(chan error)
-	go c.supervise(&os.ProcAttr{Env: []string{}, Files: []*os.File{null, null, stderr, conn}}, started)
+	go c.supervise(&syscall.ProcAttr{Files: []uintptr{null.Fd(), null.Fd(), stderr.Fd(), conn.Fd()}}, started)
 	return c, <-started
 }
 
 // supervise owns a thread for as long as the child lives: the kernel kills the
 // child when the thread that started it ends.
-func (c *Child) supervise(attributes *os.ProcAttr, started chan<- error) {
+func (c *Child) supervise(attributes *syscall.ProcAttr, started chan<- error) {
 	runtime.LockOSThread()
 	if onMainThread() {
 		// Cgroup v1 would charge all of the parent's memory to the child. Holding
@@ -82,9 +85,8 @@ func (c *Child) supervise(attributes *os.ProcAttr, started chan<- error) {
 	}
 	// The thread is never unlocked, so it ends here with whatever was done to it.
 	started <- c.fork(attributes)
-	if c.Process != nil {
-		c.state, _ = c.Process.Wait()
-		close(c.exited)
+	if c.Pid != 0 {
+		<-c.reaped
 	}
 }
 
@@ -101,16 +103,9 @@ func SocketPair() (parent, child *os.File, err error) {
 	return os.NewFile(uintptr(fds[0]), "child"), os.NewFile(uintptr(fds[1]), "parent"), nil
 }
 
-// Stop kills the child if it still runs, and says how it ended.
-func (c *Child) Stop() string {
-	_ = c.Process.Kill()
-	<-c.exited
-	return c.state.String()
-}
-
 // Close stops the child and removes its cgroup.
 func (c *Child) Close() error {
-	if c.Process != nil {
+	if c.Pid != 0 {
 		c.Stop()
 	}
 	c.Conn.Close()

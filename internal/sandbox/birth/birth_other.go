@@ -7,11 +7,11 @@ import (
 	"syscall"
 )
 
-func (c *Child) fork(attributes *os.ProcAttr) error {
+func (c *Child) fork(attributes *syscall.ProcAttr) error {
 	executable, err := os.Executable()
 	if err == nil {
 		attributes.Sys = &syscall.SysProcAttr{Setpgid: true}
-		c.Process, err = os.StartProcess(executable, []string{c.Name}, attributes)
+		c.Pid, err = syscall.ForkExec(executable, []string{c.Name}, attributes)
 	}
 	return err
 }

@@ -14,7 +14,7 @@ const Executable = "/proc/self/exe"
 func onMainThread() bool { return syscall.Gettid() == syscall.Getpid() }
 
 // fork starts the child as a member of its cgroup from its first instruction.
-func (c *Child) fork(attributes *os.ProcAttr) (err error) {
+func (c *Child) fork(attributes *syscall.ProcAttr) (err error) {
 	// A huge page would be charged whole at its first byte. The child inherits the setting.
 	const setTHPDisable = 41
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_PRCTL, setTHPDisable, 1, 0, 0, 0, 0)
@@ -32,8 +32,9 @@ func (c *Child) fork(attributes *os.ProcAttr) (err error) {
 	case c.Group != nil:
 		attributes.Sys.UseCgroupFD, attributes.Sys.CgroupFD = true, int(c.Group.Fd())
 	}
-	c.Process, err = os.StartProcess(Executable, []string{c.Name}, attributes)
-	return err
+	// Package os would first start another process, to see whether pidfds work.
+	c.Pid, err = syscall.ForkExec(Executable, []string{c.Name}, attributes)
+	return os.NewSyscallError("fork/exec", err)
 }
 
 // maxCPUs bounds the kernel's slack: it charges a cgroup 256 KiB ahead on each
