@@ -50,7 +50,11 @@ func TestCacheIsLeftAsFound(t *testing.T) {
 		t.Fatal(err)
 	}
 	readAll := func(evicting bool) int {
-		f, err := Open(name)
+		opened, err := os.Open(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		f, err := NewFile(opened)
 		if err != nil {
 			t.Fatal(err)
 		}

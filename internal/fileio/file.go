@@ -25,15 +25,6 @@ type File struct {
 	evicting atomic.Bool
 }
 
-// Open opens the named file for reading.
-func Open(name string) (*File, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	return NewFile(file)
-}
-
 // NewFile takes over an open file, and closes it on failure.
 func NewFile(file *os.File) (*File, error) {
 	info, err := file.Stat()

@@ -35,9 +35,6 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 	return dst
 }
 
-// Quote is repr(s).
-func Quote(s string) string { return string(AppendQuote(make([]byte, 0, len(s)+2), s)) }
-
 // AppendQuote appends repr(s).
 func AppendQuote(dst []byte, s string) []byte {
 	quote := quoteFor(s)

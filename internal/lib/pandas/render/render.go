@@ -94,9 +94,6 @@ func OfBool(b bool) Cell {
 	return Cell{Kind: BoolCell}
 }
 
-// NaN returns the cell of a missing float or str.
-func NaN() Cell { return OfFloat(math.NaN()) }
-
 func (c Cell) missing() bool {
 	return c.Kind <= NACell || c.Kind == FloatCell && math.IsNaN(c.Float)
 }
