@@ -35,8 +35,9 @@ type Service struct {
 	// QueueTimeout is the longest that a job may wait for an attempt to start.
 	QueueTimeout time.Duration
 
-	stopping context.Context
-	checks   chan struct{} // one element for each check under way
+	sightings store.Sightings
+	stopping  context.Context
+	checks    chan struct{} // one element for each check under way
 	// A job that has run before has its own way into the ledger's line, so it
 	// does not wait behind its tenant's backlog a second time.
 	toCheck, toLease, toLeaseAgain turnstiles
@@ -74,7 +75,7 @@ func (s *Service) readmit(ctx context.Context, order *job.Order) error {
 func (s *Service) unlessDecided(ctx context.Context, ref job.Ref, work func(wanted context.Context) error) error {
 	wanted, stop, err := s.Queue.UntilDecided(ctx, ref)
 	if errors.Is(err, queue.ErrDecided) {
-		return s.Queue.Announce(ctx, ref) // for whoever submitted it again
+		return s.Queue.AnnounceStored(ctx, ref) // for whoever submitted it again
 	} else if err != nil {
 		return err
 	}

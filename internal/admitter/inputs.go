@@ -28,7 +28,7 @@ func (s *Service) Check(ctx context.Context, tenant string, proposal *job.Propos
 	files := &uploads{ctx: ctx, store: s.Store, tenant: tenant, inputs: map[string]ir.Input{}}
 	snapshot, err := checker.Proposed(proposal.Inputs, files)
 	if err == nil {
-		err = files.bind(proposal.Inputs)
+		err = files.bind(proposal.Inputs, &s.sightings)
 	}
 	if err == nil {
 		err = Recall(ctx, s.Store, tenant, proposal)
@@ -57,7 +57,7 @@ type uploads struct {
 }
 
 // bind accepts the files that are in the store as the proposal describes them.
-func (u *uploads) bind(inputs []ir.Input) error {
+func (u *uploads) bind(inputs []ir.Input, sightings *store.Sightings) error {
 	var digests []string
 	for _, input := range inputs {
 		if input.Kind != ir.File {
@@ -68,7 +68,7 @@ func (u *uploads) bind(inputs []ir.Input) error {
 		}
 		u.inputs[input.Path], digests = input, append(digests, input.Identity)
 	}
-	sizes, err := store.InputSizes(u.ctx, u.store, u.tenant, digests)
+	sizes, err := sightings.InputSizes(u.ctx, u.store, u.tenant, digests)
 	if err != nil {
 		return err
 	}

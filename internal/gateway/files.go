@@ -31,7 +31,7 @@ func (g *Gateway) Missing(ctx context.Context, tenant string, digests []string) 
 			return nil, invalid(err)
 		}
 	}
-	sizes, err := store.InputSizes(ctx, g.Store, tenant, digests)
+	sizes, err := g.sightings.InputSizes(ctx, g.Store, tenant, digests)
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(digests))), func(sum string) bool {
 		_, present := sizes[sum]
 		return present

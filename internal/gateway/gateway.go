@@ -37,10 +37,13 @@ type Gateway struct {
 	// Complete, if set, may add inputs that the server holds to a tenant's proposal.
 	Complete func(ctx context.Context, tenant string, proposal *job.Proposal) error
 
-	mounts  map[string]http.Handler
-	samples samples
+	mounts    map[string]http.Handler
+	samples   samples
+	sightings store.Sightings
 	// starting has a channel for each job.Ref whose id is being taken, which closes once it is.
 	starting sync.Map
+	// unmarked has the proposal digest of each job.Ref that a request has sent and not yet marked as pending.
+	unmarked sync.Map
 
 	prepare sync.Once
 	limits  *limits

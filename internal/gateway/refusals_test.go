@@ -168,13 +168,15 @@ func TestAJobThatWaitsHoldsNoMemoryForItsBody(t *testing.T) {
 			a.expect("POST /v1/jobs?wait=1m", aBody(""), 202, "", declare(job.MaxProposalBytes), func(r *http.Request) { *r = *r.WithContext(ctx) })
 		})
 	}
-	listed := 0
-	for deadline := time.Now().Add(30 * time.Second); listed < jobs && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
-		listed = len(strings.Fields(a.ids(client.Query{})))
+	queued := 0
+	for deadline := time.Now().Add(30 * time.Second); queued < jobs && time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		depths, err := g.Queue.Depths(ctx)
+		must(t, err)
+		queued = depths[0].Jobs
 	}
 	leave()
-	if waiters.Wait(); listed != jobs {
-		t.Errorf("%d of %d jobs got in", listed, jobs)
+	if waiters.Wait(); queued != jobs {
+		t.Errorf("%d of %d jobs got in", queued, jobs)
 	}
 }
 

@@ -61,6 +61,10 @@ func (g *Gateway) submit(ctx context.Context, origin *job.Origin, body []byte, w
 		inputs = proposal.Inputs
 	}
 	origin.ProposalDigest, origin.SubmittedAt = job.DigestOf(body), time.Now().UTC()
+	letGo := func() {
+		body, inputs = nil, nil
+		sent()
+	}
 	endSpan := func(error) {}
 	defer func() { endSpan(err) }()
 	send := func() error {
@@ -77,12 +81,16 @@ func (g *Gateway) submit(ctx context.Context, origin *job.Origin, body []byte, w
 			full.retryAfter = pause
 			return full
 		}
+		if g.marksAfter(wait) > quick { // the admitter is in this process, and will add it to the history
+			letGo()
+		}
 		return err
 	}
 	return g.start(ctx, ref, origin.ProposalDigest, wait, send, func() {
-		g.history().Accepted(context.WithoutCancel(ctx), *origin, body) // there may be no admitter to do it
-		body, inputs = nil, nil
-		sent()
+		if g.marksAfter(wait) <= quick {
+			g.history().Accepted(context.WithoutCancel(ctx), *origin, body) // there may be no admitter to do it
+			letGo()
+		}
 	})
 }
 
@@ -119,7 +127,7 @@ func (g *Gateway) Cancel(ctx context.Context, ref job.Ref, wait time.Duration) (
 // Wait returns a job's verdict, or nil if there is none within wait.
 func (g *Gateway) Wait(ctx context.Context, ref job.Ref, wait time.Duration) (*job.Verdict, error) {
 	return g.await(ctx, ref, wait, func() error {
-		if _, err := store.Pending(ctx, g.Store, ref); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := g.pending(ctx, ref); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		if g.history().Awaits(ctx, ref) { // a job that came by plain NATS has no mark
@@ -131,6 +139,23 @@ func (g *Gateway) Wait(ctx context.Context, ref job.Ref, wait time.Duration) (*j
 		}
 		return errNoJob(ref)
 	})
+}
+
+// pending returns the digest of the proposal that was accepted under an id, or fs.ErrNotExist.
+func (g *Gateway) pending(ctx context.Context, ref job.Ref) (string, error) {
+	if proposal, sent := g.unmarked.Load(ref); sent {
+		return proposal.(string), nil
+	}
+	return store.Pending(ctx, g.Store, ref)
+}
+
+// marksAfter is how much of its wait a request spends before it marks its job as
+// pending. Other gateways need the mark soon. An only one needs it once it has answered.
+func (g *Gateway) marksAfter(wait time.Duration) time.Duration {
+	if g.Queue.Embedded() {
+		return wait
+	}
+	return min(wait, quick)
 }
 
 func errNoJob(ref job.Ref) error { return refuse(job.ReasonNotFound, "there is no job %s", ref.ID) }
@@ -149,9 +174,17 @@ func (g *Gateway) start(ctx context.Context, ref job.Ref, proposal string, wait 
 		return nil, err
 	}
 	defer taken()
-	verdict, err := g.await(ctx, ref, min(wait, quick), func() error {
-		earlier, err := store.Pending(ctx, g.Store, ref)
-		if err == nil {
+	var remembered bool
+	defer func() {
+		if remembered {
+			g.unmarked.Delete(ref)
+		}
+	}()
+	verdict, err := g.await(ctx, ref, g.marksAfter(wait), func() error {
+		defer taken()
+		earlier, err := g.pending(ctx, ref)
+		known := err == nil
+		if known {
 			taken()
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -159,11 +192,14 @@ func (g *Gateway) start(ctx context.Context, ref job.Ref, proposal string, wait 
 		if err := same(earlier); err != nil {
 			return err
 		}
-		return send()
+		err = send()
+		if remembered = err == nil && !known; remembered {
+			g.unmarked.Store(ref, proposal)
+		}
+		return err
 	})
 	if verdict == nil && err == nil {
-		verdict, err = g.await(ctx, ref, wait-quick, func() error {
-			defer taken()
+		verdict, err = g.await(ctx, ref, wait-g.marksAfter(wait), func() error {
 			slow()
 			return store.MarkPending(context.WithoutCancel(ctx), g.Store, ref, proposal)
 		})
@@ -176,7 +212,7 @@ func (g *Gateway) start(ctx context.Context, ref job.Ref, proposal string, wait 
 	return verdict, err
 }
 
-// take lets one request at a time use an id, until it calls taken. The next then finds that one's mark or verdict.
+// take lets one request at a time use an id, until it calls taken. The next then finds that one's job.
 func (g *Gateway) take(ctx context.Context, ref job.Ref) (taken func(), err error) {
 	for mine := make(chan struct{}); ; {
 		other, waiting := g.starting.LoadOrStore(ref, mine)

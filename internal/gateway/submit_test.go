@@ -66,7 +66,7 @@ func TestAVerdictBelongsToOneTenantAndOneProposal(t *testing.T) {
 			return errors.Join(
 				g.Store.Create(ctx, store.OutputKey("a", stdout.Digest), bytes.NewReader(output)),
 				store.Commit(ctx, g.Store, &job.Manifest{Version: job.Version, Job: s.Job, Report: report}),
-				g.Queue.Announce(ctx, s.Job.Ref))
+				g.Queue.AnnounceStored(ctx, s.Job.Ref))
 		})
 	}()
 	first, err := a.Submit(ctx, "job", client.Proposal{Source: "one"}, time.Minute)
@@ -111,6 +111,28 @@ func TestAWaitingJobIsKnownAndKeepsItsID(t *testing.T) {
 	_ = wantStatus(t, http.StatusConflict, err)
 	_, err = b.Wait(ctx, "job", 0)
 	_ = wantStatus(t, http.StatusNotFound, err)
+}
+
+func TestAJobIsKnownWhileItsFirstRequestWaits(t *testing.T) {
+	g, a, _ := open(t)
+	waiting, leave := context.WithCancel(t.Context())
+	ref, left := job.Ref{Tenant: "a", ID: "job"}, make(chan struct{})
+	go func() {
+		defer close(left)
+		_, _ = g.Submit(waiting, ref, []byte(`{"version": 1, "source": "one"}`), time.Minute)
+	}()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		if _, err := a.Wait(t.Context(), "job", 0); err == nil || time.Now().After(deadline) {
+			must(t, err)
+			break
+		}
+	}
+	_, err := a.Submit(t.Context(), "job", client.Proposal{Source: "two"}, 0)
+	_ = wantStatus(t, http.StatusConflict, err)
+	leave()
+	<-left
+	_, err = store.Pending(t.Context(), g.Store, ref)
+	must(t, err)
 }
 
 func TestOfProposalsSentAtOnceUnderOneIDOnlyOneIsQueued(t *testing.T) {

@@ -35,8 +35,11 @@ func verdictSubject(ref job.Ref) string  { return subjects + "verdict." + ref.Te
 
 // Limits of a new stream, past which the oldest jobs go. An operator may change them on the server.
 const (
-	maxBytes    = 256 << 20
-	maxMessages = 700_000 // seven for each job, whose subjects the server holds in memory
+	maxBytes = 256 << 20
+	// FleetJobs is for a NATS server of its own, and EmbeddedJobs for one whose memory is the
+	// service's: the server holds an index of each job's subjects.
+	FleetJobs, EmbeddedJobs = 100_000, 15_000
+	messagesPerJob          = 7
 	// duplicates is how long the server drops a second record of one submission.
 	duplicates = 2 * time.Minute
 )
@@ -48,13 +51,13 @@ type Log struct {
 	Store store.Store
 }
 
-// EnsureStream makes the stream if it is missing.
-func EnsureStream(ctx context.Context, js jetstream.JetStream, replicas int) error {
+// EnsureStream makes the stream, with room for so many jobs, if it is missing.
+func EnsureStream(ctx context.Context, js jetstream.JetStream, replicas int, jobs int64) error {
 	_, err := js.Stream(ctx, Stream)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		config := jetstream.StreamConfig{
 			Name: Stream, Subjects: []string{subjects + ">"}, Replicas: replicas, Storage: jetstream.FileStorage,
-			MaxBytes: maxBytes, MaxMsgs: maxMessages, Duplicates: duplicates, AllowDirect: true,
+			MaxBytes: maxBytes, MaxMsgs: jobs * messagesPerJob, Duplicates: duplicates, AllowDirect: true,
 		}
 		if replicas == 1 { // the only case in which the server lets a stream out of sync_interval: always
 			config.PersistMode = jetstream.AsyncPersistMode

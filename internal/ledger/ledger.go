@@ -62,24 +62,38 @@ type Config struct {
 	Term time.Duration
 }
 
+// A server runs scripts, one at a time.
+type server interface {
+	eval(ctx context.Context, s *script, keys []string, argument []byte) ([]any, error)
+	// listen calls heard after each message on a channel, and whenever one may have been missed.
+	listen(ctx context.Context, channel string, heard func())
+	close()
+}
+
+type script struct {
+	*redis.Script
+	source string
+}
+
+func newScript(source string) *script { return &script{redis.NewScript(source), source} }
+
 // Ledger is a client of one pool. It is safe for concurrent use.
 type Ledger struct {
-	client  *redis.Client
+	server  server
 	config  Config
 	keys    []string
-	scripts map[string]*redis.Script
+	scripts map[string]*script
 	epoch   atomic.Value // the string last seen
 	budget  atomic.Int64 // the stored budget last seen
 	changes changes
-	stop    func() // ends an embedded server
 }
 
-func newLedger(client *redis.Client, config Config) (*Ledger, error) {
+func newLedger(server server, config Config) (*Ledger, error) {
 	if config.Budget > maxBytes {
 		return nil, fmt.Errorf("a budget of %v is above the limit of %v", config.Budget, maxBytes)
 	}
 	config.Term = cmp.Or(config.Term, DefaultTerm)
-	l := &Ledger{client: client, config: config, scripts: map[string]*redis.Script{}, stop: func() {}}
+	l := &Ledger{server: server, config: config, scripts: map[string]*script{}}
 	l.epoch.Store("")
 	for _, name := range []string{"meta", "leases", "workers", "tickets"} {
 		l.keys = append(l.keys, "skilleffect:{"+cmp.Or(config.Pool, "default")+"}:"+name)
@@ -97,10 +111,13 @@ func newLedger(client *redis.Client, config Config) (*Ledger, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.scripts[strings.TrimSuffix(file.Name(), ".lua")] = redis.NewScript(string(prelude) + string(body))
+		l.scripts[strings.TrimSuffix(file.Name(), ".lua")] = newScript(string(prelude) + string(body))
 	}
 	return l, nil
 }
+
+// Close ends the connection.
+func (l *Ledger) Close() { l.server.close() }
 
 // Term is how long a lease lasts unrenewed.
 func (l *Ledger) Term() time.Duration { return l.config.Term }
@@ -112,20 +129,20 @@ type request struct {
 	KnownEpoch    string    `json:"known_epoch"`
 	Term          int64     `json:"term"`
 	Budget        mem.Bytes `json:"budget"`
-	BudgetIsSet   bool      `json:"budget_is_set"`
+	BudgetIsSet   bool      `json:"budget_is_set,omitempty"`
 	DefaultBudget mem.Bytes `json:"default_budget"`
 	PoolQuota     string    `json:"pool_quota,omitempty"`
-	Tenant        string    `json:"tenant"`
-	Job           string    `json:"job"`
+	Tenant        string    `json:"tenant,omitempty"`
+	Job           string    `json:"job,omitempty"`
 	Quota         mem.Bytes `json:"quota"`
 	Bytes         mem.Bytes `json:"bytes"`
-	Digest        string    `json:"digest"`
-	Worker        string    `json:"worker"`
+	Digest        string    `json:"digest,omitempty"`
+	Worker        string    `json:"worker,omitempty"`
 	Slots         int       `json:"slots"`
 	HostBytes     mem.Bytes `json:"host_bytes"`
-	Claim         string    `json:"claim"`
-	IfIdle        bool      `json:"if_idle"`
-	Server        string    `json:"server"`
+	Claim         string    `json:"claim,omitempty"`
+	IfIdle        bool      `json:"if_idle,omitempty"`
+	Server        string    `json:"server,omitempty"`
 	Uptime        int64     `json:"uptime"`
 }
 
@@ -137,10 +154,10 @@ type answer struct {
 }
 
 func (l *Ledger) run(ctx context.Context, script string, r request) (answer, error) {
-	return l.runOn(ctx, l.client, script, r)
+	return l.runOn(ctx, l.server, script, r)
 }
 
-func (l *Ledger) runOn(ctx context.Context, server redis.Scripter, script string, r request) (answer, error) {
+func (l *Ledger) runOn(ctx context.Context, server server, script string, r request) (answer, error) {
 	r.NewEpoch, r.KnownEpoch = job.NewID(), l.epoch.Load().(string)
 	r.Term = l.config.Term.Milliseconds()
 	r.Budget, r.BudgetIsSet, r.DefaultBudget = cmp.Or(l.config.Budget, mem.Bytes(l.budget.Load())), l.config.Budget > 0, DefaultBudget
@@ -152,7 +169,7 @@ func (l *Ledger) runOn(ctx context.Context, server redis.Scripter, script string
 	if err != nil {
 		return answer{}, err
 	}
-	reply, err := l.scripts[script].Run(ctx, server, l.keys, argument).Slice()
+	reply, err := server.eval(ctx, l.scripts[script], l.keys, argument)
 	if err != nil {
 		return answer{}, fmt.Errorf("%w: %s: %w", errUnavailable, script, err)
 	}

@@ -42,7 +42,7 @@ func onEachServer(t *testing.T, budget mem.Bytes, test func(*testing.T, pool)) {
 				t.Fatal(err)
 			}
 			t.Cleanup(func() {
-				l.client.Del(context.Background(), l.keys...)
+				pool{l, t}.loseData()
 				l.Close()
 			})
 			pool{l, t}.endQuiet() // a real server may be younger than the term
@@ -53,7 +53,7 @@ func onEachServer(t *testing.T, budget mem.Bytes, test func(*testing.T, pool)) {
 
 // with returns another client of the same pool.
 func (p pool) with(term time.Duration, budget mem.Bytes) pool {
-	l, err := newLedger(p.client, Config{Pool: p.config.Pool, Budget: budget, Term: term})
+	l, err := newLedger(p.server, Config{Pool: p.config.Pool, Budget: budget, Term: term})
 	p.want(nil, err)
 	return pool{l, p.t}
 }
@@ -65,8 +65,18 @@ func (p pool) want(want, got error) {
 	}
 }
 
-func (p pool) endQuiet() {
-	p.want(nil, p.client.HSet(p.t.Context(), p.keys[0], "quiet_until", 1).Err())
+func (p pool) eval(source string) {
+	_, err := p.server.eval(context.Background(), newScript(source+" return {}"), p.keys, nil)
+	p.want(nil, err)
+}
+
+func (p pool) endQuiet() { p.eval(`redis.call('HSET', KEYS[1], 'quiet_until', '1')`) }
+
+func (p pool) loseData() {
+	p.eval(`for _, key in ipairs(KEYS) do
+		local flat = redis.call('HGETALL', key)
+		for i = 1, #flat, 2 do redis.call('HDEL', key, flat[i]) end
+	end`)
 }
 
 func (p pool) offer(h Host) { p.want(nil, p.Offer(p.t.Context(), h)) }
@@ -297,7 +307,7 @@ func TestLostDataStartsAQuietEpoch(t *testing.T) {
 	onEachServer(t, 100, func(t *testing.T, p pool) {
 		p.offer(roomy)
 		before := p.try(nil, demand("job", 100))
-		p.want(nil, p.client.Del(t.Context(), p.keys...).Err())
+		p.loseData()
 		p.offer(roomy)
 		p.want(ErrLost, p.Renew(t.Context(), before))
 		p.try(ErrWait, demand("job", 100))
@@ -325,7 +335,7 @@ func TestTheBudgetOutlivesALossOfData(t *testing.T) {
 	onEachServer(t, 100, func(t *testing.T, p pool) {
 		worker, newcomer := p.with(time.Hour, 0), p.with(time.Hour, 0)
 		worker.offer(roomy)
-		p.want(nil, p.client.Del(t.Context(), p.keys...).Err())
+		p.loseData()
 		newcomer.leased()
 		worker.offer(roomy)
 		if got, err := newcomer.Ceiling(t.Context()); err != nil || got != 100 {

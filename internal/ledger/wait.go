@@ -7,37 +7,30 @@ import (
 	"sync"
 	"time"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/skilleffect/skilleffect/internal/job"
 )
 
 // changes passes the scripts' wake-ups to this process's waiters.
 type changes struct {
-	mu           sync.Mutex
-	subscription *redis.PubSub
-	next         chan struct{}
+	listen sync.Once
+	mu     sync.Mutex
+	next   chan struct{}
 }
 
 // nextChange returns a channel that closes when room may have appeared.
 func (l *Ledger) nextChange(ctx context.Context) <-chan struct{} {
 	c := &l.changes
+	c.listen.Do(func() {
+		c.next = make(chan struct{})
+		l.server.listen(context.WithoutCancel(ctx), l.keys[0], func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			close(c.next)
+			c.next = make(chan struct{})
+		})
+	})
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.subscription == nil {
-		c.subscription = l.client.Subscribe(context.WithoutCancel(ctx), l.keys[0])
-		c.next = make(chan struct{})
-		// Each (re)subscription wakes too, in place of what was missed before it.
-		events := c.subscription.ChannelWithSubscriptions()
-		go func() {
-			for range events {
-				c.mu.Lock()
-				close(c.next)
-				c.next = make(chan struct{})
-				c.mu.Unlock()
-			}
-		}()
-	}
 	return c.next
 }
 

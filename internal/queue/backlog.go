@@ -70,7 +70,11 @@ func (q *Queue) KeepResults(ctx context.Context, retention time.Duration) error 
 			return changed
 		}
 	}
-	return errors.Join(q.amend(ctx, history.Stream, setAge(retention)), q.amend(ctx, verdicts.stream(), setAge(announced)))
+	err := q.amend(ctx, history.Stream, setAge(retention))
+	if q.Embedded() {
+		return err
+	}
+	return errors.Join(err, q.amend(ctx, verdicts.stream(), setAge(announced)))
 }
 
 // amend updates a stream if edit changes its settings.

@@ -28,6 +28,8 @@ func TestUnfinishedJobsKeepTheirTimeOfSubmission(t *testing.T) {
 
 func TestTheStreamsKeepResultsNoLongerThanTheStore(t *testing.T) {
 	q := embed(t, t.TempDir())
+	q.relay = nil // as a fleet's, which has a stream of verdicts
+	must(t, q.ensureStreams(t.Context()))
 	for _, c := range []struct{ retention, announced time.Duration }{{time.Hour, time.Hour}, {72 * time.Hour, maxVerdictAge}, {0, maxVerdictAge}} {
 		must(t, q.KeepResults(t.Context(), c.retention))
 		for name, want := range map[string]time.Duration{history.Stream: c.retention, verdicts.stream(): c.announced} {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/skilleffect/skilleffect/internal/job"
@@ -48,38 +49,37 @@ func (q *Queue) ConsumeProposals(ctx context.Context, handle Handler[Submission]
 
 // ConsumeReturned is ConsumeProposals for the orders that need another lease.
 func (q *Queue) ConsumeReturned(ctx context.Context, handle Handler[job.Order]) error {
-	return q.consume(ctx, returned, maxWaiting, decoded(handle))
+	return q.consume(ctx, returned, maxWaiting, decoded(handle, headOfOrder))
 }
 
 // ConsumeAdmitted handles leased orders, taking one for each free slot.
 func (q *Queue) ConsumeAdmitted(ctx context.Context, slots int, handle Handler[job.Order]) error {
-	return q.consume(ctx, admitted, slots, decoded(handle))
+	return q.consume(ctx, admitted, slots, decoded(handle, headOfOrder))
 }
 
 // ConsumeStaged handles the jobs that await their verdict, taking one for each free slot.
 func (q *Queue) ConsumeStaged(ctx context.Context, slots int, handle Handler[job.Staged]) error {
-	return q.consume(ctx, staged, slots, decoded(handle))
+	return q.consume(ctx, staged, slots, decoded(handle, headOfStaged))
 }
 
 // rawHandler completes origin as it learns more of the job.
 type rawHandler func(ctx context.Context, origin *job.Origin, body []byte) error
 
-func decoded[T any](handle Handler[T]) rawHandler {
+func headOfOrder(o *job.Order) (int, job.Origin)   { return o.Version, o.Job }
+func headOfStaged(s *job.Staged) (int, job.Origin) { return s.Version, s.Job }
+
+func decoded[T any](handle Handler[T], head func(*T) (version int, _ job.Origin)) rawHandler {
 	return func(ctx context.Context, origin *job.Origin, body []byte) error {
-		var head struct {
-			Version int        `json:"version"`
-			Job     job.Origin `json:"job"`
-		}
 		message := new(T)
-		err := json.Unmarshal(body, &head)
-		if head.Version > job.Version { // during an upgrade, a newer process will take it
-			return fmt.Errorf("the message has version %d, and this build knows %d", head.Version, job.Version)
+		err := json.Unmarshal(body, message)
+		version, named := head(message) // they come first, so a later field of another type leaves them
+		if version > job.Version {      // during an upgrade, a newer process will take it
+			return fmt.Errorf("the message has version %d, and this build knows %d", version, job.Version)
 		}
-		if err == nil && head.Job.Ref != origin.Ref {
+		if named.Ref == origin.Ref {
+			*origin = named
+		} else if err == nil {
 			err = errors.New("its subject and body name different jobs")
-		}
-		if err == nil {
-			*origin, err = head.Job, json.Unmarshal(body, message)
 		}
 		if err != nil {
 			return job.Declinef(job.Failed, job.CodeInternal, "a message between the stages is damaged: %v", err)
@@ -94,6 +94,10 @@ type loop struct {
 	lane   lane
 	handle rawHandler
 	held   *semaphore.Weighted // the bytes of stored bodies in its handlers' hands
+	// handed has an element for each message from the relay that is being handled. A
+	// pull keeps one of the other slots while it waits.
+	handed   chan struct{}
+	handlers sync.WaitGroup
 }
 
 func (q *Queue) consume(ctx context.Context, l lane, slots int, handle rawHandler) error {
@@ -106,9 +110,11 @@ func (q *Queue) consume(ctx context.Context, l lane, slots int, handle rawHandle
 			return nil
 		}
 	}
-	lp := loop{q, l, handle, semaphore.NewWeighted(maxBodyBytes)}
-	var handlers sync.WaitGroup
-	defer handlers.Wait()
+	lp := &loop{Queue: q, lane: l, handle: handle, held: semaphore.NewWeighted(maxBodyBytes), handed: make(chan struct{}, slots)}
+	defer lp.handlers.Wait()
+	if q.Embedded() {
+		defer q.relay.join(lp)()
+	}
 	busy := make(chan struct{}, slots)
 	for ctx.Err() == nil {
 		select {
@@ -121,10 +127,7 @@ func (q *Queue) consume(ctx context.Context, l lane, slots int, handle rawHandle
 			<-busy
 			continue
 		}
-		handlers.Go(func() {
-			lp.settle(context.WithoutCancel(ctx), message)
-			<-busy
-		})
+		lp.handlers.Go(func() { lp.settle(context.WithoutCancel(ctx), message, func() { <-busy }) })
 	}
 	return nil
 }
@@ -158,47 +161,78 @@ func (q *Queue) mend(ctx context.Context, l lane, cause error) bool {
 	return ctx.Err() == nil
 }
 
-// settle handles a message, keeping it from other consumers meanwhile. A lost
-// acknowledgement only repeats the work, so those errors are ignored.
-func (lp loop) settle(ctx context.Context, message jetstream.Msg) {
+// settle handles a message, keeping it from other consumers meanwhile, and calls
+// handled when its slot is free. A lost acknowledgement only repeats the work, so those errors are ignored.
+func (lp *loop) settle(ctx context.Context, message jetstream.Msg, handled func()) {
 	delivery, err := message.Metadata()
 	if err != nil {
+		handled()
 		return
 	}
+	defer keep(message)()
+	origin, unnamed := identify(message, delivery)
+	cover := new(errgroup.Group)
+	ctx = context.WithValue(telemetry.Extract(ctx, message.Headers()), coverKey{}, cover)
+	err = lp.process(ctx, &origin, func(ctx context.Context) error {
+		if unnamed != nil {
+			return unnamed
+		}
+		return lp.open(ctx, message, &origin)
+	})
+	handled()
+	delay := 50 * time.Millisecond
+	switch err = errors.Join(err, lp.awaitHanded(cover, origin.Tenant)); {
+	case err == nil:
+		_ = message.Ack()
+	case errors.Is(err, ErrLater):
+		_ = message.NakWithDelay(delay)
+	default:
+		_ = message.NakWithDelay(delay << min(delivery.NumDelivered, 6))
+	}
+}
+
+// keep tells the server that a message is in hand, until stop is called.
+func keep(message jetstream.Msg) (stop func()) {
 	done := make(chan struct{})
-	defer close(done)
-	go func() {
-		tick := time.NewTicker(ackWait / 3)
-		defer tick.Stop()
+	first := time.AfterFunc(ackWait/3, func() {
 		for {
+			_ = message.InProgress()
 			select {
 			case <-done:
 				return
-			case <-tick.C:
-				_ = message.InProgress()
+			case <-time.After(ackWait / 3):
 			}
 		}
-	}()
-
-	origin, unnamed := identify(message, delivery)
-	ctx, span := telemetry.Start(telemetry.Extract(ctx, message.Headers()), "process "+string(lp.lane), origin.Ref)
-	if err = unnamed; err == nil {
-		err = lp.open(ctx, message, &origin)
+	})
+	return func() {
+		first.Stop()
+		close(done)
 	}
-	if decline := (*job.Decline)(nil); errors.As(err, &decline) {
-		err = lp.Decline(ctx, origin, lp.lane.reader(), decline)
+}
+
+// process does a stage's work on a job, and makes a decline its verdict.
+func (lp *loop) process(ctx context.Context, origin *job.Origin, work func(context.Context) error) error {
+	ctx, span := telemetry.Start(ctx, "process "+string(lp.lane), origin.Ref)
+	err := surviving(ctx, origin.Ref, work)
+	if decline, ok := errors.AsType[*job.Decline](err); ok {
+		err = lp.Decline(ctx, *origin, lp.lane.reader(), decline)
 	}
 	span.End(err)
-	if err == nil {
-		_ = message.Ack()
-		return
-	}
-	delay := 50 * time.Millisecond
-	if !errors.Is(err, ErrLater) {
-		delay <<= min(delivery.NumDelivered, 6)
+	if err != nil && !errors.Is(err, ErrLater) {
 		slog.WarnContext(ctx, "will try again", "job", origin.Ref, "stream", lp.lane.stream(), "error", err)
 	}
-	_ = message.NakWithDelay(delay)
+	return err
+}
+
+// surviving turns a panic into a decline, or the job's next delivery would end the next process too.
+func surviving(ctx context.Context, ref job.Ref, work func(context.Context) error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.ErrorContext(ctx, "a stage panicked", "job", ref, "panic", cause, "stack", string(debug.Stack()))
+			err = job.Declinef(job.Failed, job.CodeInternal, "a stage of the server failed on this job: %v", cause)
+		}
+	}()
+	return work(ctx)
 }
 
 func (l lane) reader() job.Stage {
@@ -231,13 +265,7 @@ func identify(message jetstream.Msg, delivery *jetstream.MsgMetadata) (job.Origi
 }
 
 // open finds a message's body and handles it.
-func (lp loop) open(ctx context.Context, message jetstream.Msg, origin *job.Origin) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // or its next delivery would end the next process too
-			slog.ErrorContext(ctx, "a stage panicked", "job", origin.Ref, "panic", cause, "stack", string(debug.Stack()))
-			err = job.Declinef(job.Failed, job.CodeInternal, "a stage of the server failed on this job: %v", cause)
-		}
-	}()
+func (lp *loop) open(ctx context.Context, message jetstream.Msg, origin *job.Origin) error {
 	digest := message.Headers().Get(headerBody)
 	if digest == "" {
 		return lp.handle(ctx, origin, message.Data())

@@ -34,6 +34,9 @@ func (q *Queue) Depths(ctx context.Context) ([]Depth, error) {
 		for subject, jobs := range info.State.Subjects {
 			depth.Tenants[strings.TrimPrefix(subject, l.subject(""))] = int(jobs)
 		}
+		if q.Embedded() {
+			q.relay.correct(&depth)
+		}
 		depths = append(depths, depth)
 	}
 	return depths, nil

@@ -27,12 +27,13 @@ type Queue struct {
 	jetstream jetstream.JetStream
 	store     store.Store   // holds manifests, and bodies too large for a message
 	lookups   chan struct{} // one element for each look for a verdict that is under way
+	relay     *relay        // nil unless the server is embedded
 	stop      func()        // ends an embedded server
 }
 
 // Connect joins the NATS servers at comma-separated URLs, and makes the streams that are missing.
 func Connect(ctx context.Context, urls string, objects store.Store, options ...nats.Option) (*Queue, error) {
-	return connect(ctx, urls, objects, options...)
+	return connect(ctx, urls, objects, nil, options...)
 }
 
 // Embed runs a server inside this process, with no socket and its streams in dir.
@@ -57,7 +58,7 @@ func Embed(ctx context.Context, dir string, objects store.Store) (*Queue, error)
 		stop()
 		return nil, fmt.Errorf("the embedded queue could not start in %s", dir)
 	}
-	q, err := connect(ctx, "", objects, nats.InProcessServer(embedded))
+	q, err := connect(ctx, "", objects, &relay{takers: map[lane][]*loop{}, moved: map[place]int{}}, nats.InProcessServer(embedded))
 	if err != nil {
 		stop()
 		return nil, err
@@ -66,7 +67,10 @@ func Embed(ctx context.Context, dir string, objects store.Store) (*Queue, error)
 	return q, nil
 }
 
-func connect(ctx context.Context, urls string, objects store.Store, options ...nats.Option) (*Queue, error) {
+// Embedded reports whether this process has the queue to itself, with its only gateway and stages.
+func (q *Queue) Embedded() bool { return q.relay != nil }
+
+func connect(ctx context.Context, urls string, objects store.Store, r *relay, options ...nats.Option) (*Queue, error) {
 	options = append(options, nats.Name("skilleffect"), nats.MaxReconnects(-1), nats.ReconnectWait(250*time.Millisecond),
 		nats.PingInterval(pingInterval), nats.MaxPingsOutstanding(3))
 	conn, err := nats.Connect(urls, options...)
@@ -76,7 +80,7 @@ func connect(ctx context.Context, urls string, objects store.Store, options ...n
 	if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
-	q := &Queue{conn: conn, store: objects, lookups: make(chan struct{}, maxLookups), stop: func() {}}
+	q := &Queue{conn: conn, store: objects, relay: r, lookups: make(chan struct{}, maxLookups), stop: func() {}}
 	if q.jetstream, err = jetstream.New(conn); err == nil {
 		err = q.awaitStreams(ctx)
 	}

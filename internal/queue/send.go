@@ -63,7 +63,11 @@ func (q *Queue) sendJSON(ctx context.Context, l lane, origin job.Origin, once st
 	if err != nil {
 		return err
 	}
-	return q.send(ctx, l, origin, once, body)
+	send := func(ctx context.Context) error { return q.send(ctx, l, origin, once, body) }
+	if origin.Validate() == nil && q.handOver(ctx, l, origin, body, send) {
+		return nil
+	}
+	return send(ctx)
 }
 
 // send publishes body. The server drops a second message of the job with the same once.

@@ -95,7 +95,11 @@ func (q *Queue) ensureStreams(ctx context.Context) error {
 	if q.conn.ConnectedClusterName() != "" {
 		replicas = 3
 	}
-	for _, l := range append(jobLanes[:], verdicts) {
+	lanes, remembered := append(jobLanes[:], verdicts), int64(history.FleetJobs)
+	if q.Embedded() { // no plain client could read its verdicts
+		lanes, remembered = jobLanes[:], history.EmbeddedJobs
+	}
+	for _, l := range lanes {
 		stream, err := q.jetstream.Stream(ctx, l.stream())
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			stream, err = q.jetstream.CreateStream(ctx, l.config(replicas))
@@ -110,7 +114,7 @@ func (q *Queue) ensureStreams(ctx context.Context) error {
 			return fmt.Errorf("the stream %s: %w", l.stream(), err)
 		}
 	}
-	return history.EnsureStream(ctx, q.jetstream, replicas)
+	return history.EnsureStream(ctx, q.jetstream, replicas, remembered)
 }
 
 // check names a setting of an existing stream that would lose or misroute its messages.

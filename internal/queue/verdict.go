@@ -32,19 +32,28 @@ func (q *Queue) Abandon(ctx context.Context, order *job.Order, by job.Stage, dec
 	return q.Stage(ctx, job.Staged{Job: order.Job, Declined: &report})
 }
 
-// Announce publishes a job's verdict as the store has it. One that is too
-// large for a message is announced by an empty message.
-func (q *Queue) Announce(ctx context.Context, ref job.Ref) error {
+// AnnounceStored publishes a job's verdict as the store has it.
+func (q *Queue) AnnounceStored(ctx context.Context, ref job.Ref) error {
 	verdict, err := store.ReadVerdict(ctx, q.store, ref)
 	if err != nil {
 		return err
 	}
+	return q.Announce(ctx, verdict)
+}
+
+// Announce publishes a verdict that is committed. One that is too large for a
+// message is announced by an empty message.
+func (q *Queue) Announce(ctx context.Context, verdict *job.Verdict) error {
 	body, err := json.Marshal(verdict)
 	if err != nil {
 		return err
 	}
 	if !q.fits(body) {
 		body = nil
+	}
+	ref := verdict.Job.Ref
+	if q.Embedded() {
+		return q.conn.Publish(verdictSubject(ref), body)
 	}
 	return q.publish(ctx, &nats.Msg{Subject: verdictSubject(ref), Header: nats.Header{HeaderJob: {ref.ID}}, Data: body})
 }
@@ -97,24 +106,28 @@ func (q *Queue) Await(ctx context.Context, ref job.Ref, first func() error) (*jo
 				return nil, err
 			}
 		}
-		if err := q.awaitNews(ctx, announcements, reconnections, pause); err != nil {
+		news, err := q.awaitNews(ctx, announcements, reconnections, pause)
+		if err != nil {
 			return nil, err
+		}
+		if json.Unmarshal(news, &verdict) == nil && verdict != nil && verdict.Version == job.Version && verdict.Job.Ref == ref {
+			return verdict, nil
 		}
 	}
 }
 
-// awaitNews returns when the store is worth another look. An announcement can be
-// lost, above all in a reconnection, but thousands of waiters must not poll the store.
-func (q *Queue) awaitNews(ctx context.Context, announcements <-chan *nats.Msg, reconnections uint64, pause time.Duration) error {
+// awaitNews returns an announcement, or nil when the store is worth another look. One
+// can be lost, above all in a reconnection, but thousands of waiters must not poll the store.
+func (q *Queue) awaitNews(ctx context.Context, announcements <-chan *nats.Msg, reconnections uint64, pause time.Duration) ([]byte, error) {
 	for start := time.Now(); ; {
 		select {
-		case <-announcements:
-			return nil
+		case announcement := <-announcements:
+			return announcement.Data, nil
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return nil, context.Cause(ctx)
 		case <-time.After(2 * time.Second):
 			if time.Since(start) >= pause || !q.conn.IsConnected() || q.conn.Stats().Reconnects != reconnections {
-				return nil
+				return nil, nil
 			}
 		}
 	}

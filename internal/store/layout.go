@@ -20,9 +20,11 @@ const layout = "v1"
 
 const maxManifestBytes = 64 << 20
 
+var separators = strings.NewReplacer(":", "-", ".", "%2E")
+
 // segment keeps any text inside one element of a key.
 func segment(text string) string {
-	return strings.NewReplacer(":", "-", ".", "%2E").Replace(url.PathEscape(text))
+	return separators.Replace(url.PathEscape(text))
 }
 
 func key(kind string, names ...string) string {

@@ -49,11 +49,14 @@ func (s *Service) Serve(ctx context.Context) error {
 func (s *Service) publish(ctx context.Context, staged *job.Staged) error {
 	ref := staged.Job.Ref
 	decided, err := store.Decided(ctx, s.Store, ref)
+	var verdict *job.Verdict
 	if err == nil && !decided {
-		err = s.decide(ctx, staged)
+		verdict, err = s.decide(ctx, staged)
 	}
-	if err == nil {
-		err = s.Queue.Announce(ctx, ref)
+	if verdict != nil {
+		err = s.Queue.Announce(ctx, verdict)
+	} else if err == nil {
+		err = s.Queue.AnnounceStored(ctx, ref)
 	}
 	if err != nil {
 		return err
@@ -64,7 +67,8 @@ func (s *Service) publish(ctx context.Context, staged *job.Staged) error {
 	return s.Store.DeleteAll(ctx, store.StagingDir(ref))
 }
 
-func (s *Service) decide(ctx context.Context, staged *job.Staged) error {
+// decide returns the verdict that it committed, or nil if another was first.
+func (s *Service) decide(ctx context.Context, staged *job.Staged) (*job.Verdict, error) {
 	manifest := &job.Manifest{Version: job.Version, Job: staged.Job, TraceID: telemetry.TraceID(ctx)}
 	outputs := stagedOutputs{ctx, s.Store, staged}
 	switch order := staged.Order; {
@@ -74,7 +78,7 @@ func (s *Service) decide(ctx context.Context, staged *job.Staged) error {
 		span.Describe(&report)
 		span.End(err)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if report.Stdout != nil && order.Lease != nil {
 			// The VM has ended, so a lease that lapsed since takes nothing from its result.
@@ -85,36 +89,43 @@ func (s *Service) decide(ctx context.Context, staged *job.Staged) error {
 		manifest.Report = *staged.Declined
 		manifest.Report.Stdout, manifest.Report.Files = nil, nil
 	default:
-		return job.Declinef(job.Failed, job.CodeInternal, "a stage sent neither an execution nor a decline")
+		return nil, job.Declinef(job.Failed, job.CodeInternal, "a stage sent neither an execution nor a decline")
 	}
 
 	ctx, span := telemetry.Start(ctx, "commit", staged.Job.Ref)
 	span.Describe(&manifest.Report)
-	err := s.commit(ctx, manifest, outputs)
+	first, err := s.commit(ctx, manifest, outputs)
 	span.End(err)
-	return err
+	if !first {
+		return nil, err
+	}
+	verdict := &job.Verdict{Manifest: *manifest}
+	if stdout := manifest.Report.Stdout; stdout != nil && stdout.Inline() {
+		verdict.Stdout = staged.Stdout
+	}
+	return verdict, nil
 }
 
 // commit stores the outputs and then the manifest that names them.
-func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs publisher.Staged) error {
+func (s *Service) commit(ctx context.Context, manifest *job.Manifest, outputs publisher.Staged) (first bool, _ error) {
 	report := &manifest.Report
 	if report.Stdout != nil {
 		for _, artifact := range append([]job.Artifact{*report.Stdout}, report.Files...) {
 			if err := s.keep(ctx, manifest.Job.Tenant, artifact, outputs); err != nil {
-				return err
+				return false, err
 			}
 		}
 	}
 	manifest.DecidedAt = time.Now().UTC()
 	err := store.Commit(ctx, s.Store, manifest)
 	if errors.Is(err, fs.ErrExist) {
-		return nil
+		return false, nil
 	} else if err == nil {
 		s.Queue.History().Decided(ctx, manifest)
 		telemetry.CountVerdict(ctx, report)
 		slog.InfoContext(ctx, "decided", "job", manifest.Job.Ref, "outcome", report.Outcome, "bound", report.Bound, "peak", report.Peak)
 	}
-	return err
+	return err == nil, err
 }
 
 func (s *Service) keep(ctx context.Context, tenant string, artifact job.Artifact, outputs publisher.Staged) error {

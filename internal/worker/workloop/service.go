@@ -125,7 +125,7 @@ func (s *Service) watchForVerdict(wanted context.Context, ref job.Ref) {
 		case <-wanted.Done():
 			return
 		case <-time.After(s.Ledger.Term()):
-			_ = s.Queue.Announce(wanted, ref) // it fails while there is no verdict
+			_ = s.Queue.AnnounceStored(wanted, ref) // it fails while there is no verdict
 		}
 	}
 }

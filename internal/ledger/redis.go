@@ -2,14 +2,13 @@ package ledger
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/url"
 	"strconv"
+	"sync"
 
-	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
 )
@@ -30,66 +29,78 @@ func Open(ctx context.Context, address string, config Config) (*Ledger, error) {
 		}
 		options.TLSConfig.RootCAs, options.TLSConfig.GetClientCertificate = config.TLS.RootCAs, config.TLS.GetClientCertificate
 	}
-	l, err := connect(ctx, options, config)
-	if err != nil {
-		return nil, err
-	}
-	if err := l.checkSettings(ctx); err != nil {
-		l.Close()
-		return nil, err
-	}
-	return l, nil
-}
-
-// Embed runs the same scripts on a server inside this process. Its leases end
-// with the process, as the jobs that hold them do.
-func Embed(ctx context.Context, config Config) (*Ledger, error) {
-	server, password := miniredis.NewMiniRedis(), rand.Text()
-	server.RequireAuth(password) // it listens on loopback, where other users can reach it
-	if err := server.Start(); err != nil {
-		return nil, fmt.Errorf("starting the embedded ledger: %w", err)
-	}
-	l, err := connect(ctx, &redis.Options{Addr: server.Addr(), Password: password}, config)
-	if err != nil {
-		server.Close()
-		return nil, err
-	}
-	l.stop = server.Close
-	return l, nil
-}
-
-func connect(ctx context.Context, options *redis.Options, config Config) (*Ledger, error) {
 	options.ContextTimeoutEnabled = true
 	options.MaintNotificationsConfig = &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	var l *Ledger
 	options.OnConnect = func(ctx context.Context, conn *redis.Conn) error { return l.greet(ctx, conn) }
 	client := redis.NewClient(options)
-	l, err := newLedger(client, config)
-	if err == nil {
+	if l, err = newLedger(&remote{Scripter: client, client: client}, config); err == nil {
 		_, err = l.Leased(ctx)
 	}
 	if err != nil {
+		err = fmt.Errorf("using Redis at %s: %w", options.Addr, err)
+	} else {
+		err = checkSettings(ctx, client)
+	}
+	if err != nil {
 		client.Close()
-		return nil, fmt.Errorf("using Redis at %s: %w", options.Addr, err)
+		return nil, err
 	}
 	return l, nil
+}
+
+// remote is a Redis server.
+type remote struct {
+	// Scripter is the client, or one of its connections.
+	redis.Scripter
+	client *redis.Client
+
+	mu            sync.Mutex
+	subscriptions []*redis.PubSub
+}
+
+func (r *remote) eval(ctx context.Context, s *script, keys []string, argument []byte) ([]any, error) {
+	return s.Run(ctx, r.Scripter, keys, argument).Slice()
+}
+
+func (r *remote) listen(ctx context.Context, channel string, heard func()) {
+	subscription := r.client.Subscribe(ctx, channel)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.subscriptions = append(r.subscriptions, subscription)
+	// Each (re)subscription is an event too, in place of what was missed before it.
+	events := subscription.ChannelWithSubscriptions()
+	go func() {
+		for range events {
+			heard()
+		}
+	}()
+}
+
+func (r *remote) close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, subscription := range r.subscriptions {
+		subscription.Close()
+	}
+	r.client.Close()
 }
 
 // greet tells the scripts which run of which server a new connection has reached.
 func (l *Ledger) greet(ctx context.Context, conn *redis.Conn) error {
 	info := conn.InfoMap(ctx)
 	server := info.Item("Server", "run_id")
-	if server == "" { // the embedded server has none
+	if server == "" {
 		return info.Err()
 	}
 	seconds, _ := strconv.ParseInt(info.Item("Server", "uptime_in_seconds"), 10, 64)
-	_, err := l.runOn(ctx, conn, "greet", request{Server: server, Uptime: max(seconds-1, 0) * 1000}) // it may be rounded up
+	_, err := l.runOn(ctx, &remote{Scripter: conn}, "greet", request{Server: server, Uptime: max(seconds-1, 0) * 1000}) // it may be rounded up
 	return err
 }
 
 // checkSettings reads INFO, because hosted servers refuse CONFIG.
-func (l *Ledger) checkSettings(ctx context.Context) error {
-	info := l.client.InfoMap(ctx)
+func checkSettings(ctx context.Context, client *redis.Client) error {
+	info := client.InfoMap(ctx)
 	if err := info.Err(); err != nil {
 		return fmt.Errorf("reading the settings of Redis: %w", err)
 	}
@@ -100,16 +111,4 @@ func (l *Ledger) checkSettings(ctx context.Context) error {
 		slog.WarnContext(ctx, "Redis has appendonly off: its restart will stop and repeat every running job")
 	}
 	return nil
-}
-
-// Close ends the connection, and the server if it is embedded.
-func (l *Ledger) Close() {
-	l.changes.mu.Lock()
-	subscription := l.changes.subscription
-	l.changes.mu.Unlock()
-	if subscription != nil {
-		subscription.Close()
-	}
-	l.client.Close()
-	l.stop()
 }
