@@ -13,7 +13,6 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/skilleffect/skilleffect/client"
 	"github.com/skilleffect/skilleffect/internal/gateway"
 	"github.com/skilleffect/skilleffect/internal/job"
 	"github.com/skilleffect/skilleffect/internal/store"

@@ -41,7 +41,7 @@ const (
 	FleetJobs, EmbeddedJobs = 100_000, 15_000
 	messagesPerJob          = 7
 	// duplicates is how long the server drops a second record of one submission.
-	duplicates = 2 * time.Minute
+	duplicates = 20 * time.Second
 )
 
 // Log writes and reads the history. It is safe for concurrent use.
