@@ -115,16 +115,31 @@ func (t *Strict) Type(i int) column.Type {
 	return t.Fields[i].Kind.physical()
 }
 
-// Proven implements column.Source.
+// Proven implements column.Source. The table is well formed once every checked column fits its kind.
 func (t *Strict) Proven(columns []int) bool {
-	return t.Table.Proven(slices.DeleteFunc(slices.Clone(columns), func(i int) bool { return t.Fields[i].Kind == StrictText }))
+	if len(columns) == 0 {
+		columns = t.unchecked()
+	}
+	return t.Table.Proven(slices.DeleteFunc(slices.Clone(columns), t.isText))
+}
+
+func (t *Strict) isText(i int) bool { return t.Fields[i].Kind == StrictText }
+
+// unchecked lists the columns that are to be checked, and that no complete scan has parsed.
+func (t *Strict) unchecked() (columns []int) {
+	for i, checked := range t.checked {
+		if checked && !t.proven[i] && !t.isText(i) {
+			columns = append(columns, i)
+		}
+	}
+	return columns
 }
 
 // Scan implements column.Source.
 func (t *Strict) Scan(request column.ScanRequest) (column.Scan, error) {
 	s := &strictScan{table: t, columns: slices.Clone(request.Columns), request: request}
-	for i, checked := range t.checked {
-		if _, asked := slices.BinarySearch(request.Columns, i); checked && !asked && !t.proven[i] && t.Fields[i].Kind != StrictText {
+	for _, i := range t.unchecked() {
+		if _, asked := slices.BinarySearch(request.Columns, i); !asked {
 			s.columns = append(s.columns, i)
 		}
 	}

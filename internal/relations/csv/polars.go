@@ -213,7 +213,7 @@ func (r *polarsRead) frame(t *vm.Thread) *polars.Frame {
 			d = strictDtypes()[f.Kind]
 		}
 		if columns[i] = polars.NewColumn(f.Name, d, exprs[i]); !r.lazy {
-			exprs[i].Type() // read_csv raises for a misfit in any column
+			r.table.Type(i) // read_csv raises for a misfit in any column
 		}
 	}
 	if p.Rows != csv.Unlimited {
