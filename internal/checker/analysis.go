@@ -58,6 +58,9 @@ type analysis struct {
 	// undefined has, by line, the first name that nothing in the program binds.
 	undefined map[int32]*syntax.Name
 	large     largeTables
+	// chunked counts the scans of large chunked arrays, and singles says that some hold float32.
+	chunked int
+	singles bool
 
 	diagnostics []job.Diagnostic
 	rejected    bool

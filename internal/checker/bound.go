@@ -81,7 +81,7 @@ func (c *Checker) Reconfigure(record *job.Record, config ir.Config, limit mem.By
 // choose picks the first configuration, giving up speed until it fits the cap.
 func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, error) {
 	config := ir.Config{
-		Window: 256 * mem.KiB, Threads: min(runtime.GOMAXPROCS(0), 4), State: 3 * mem.MiB, Output: least.Output,
+		Window: 256 * mem.KiB, Threads: mostThreads(), State: 3 * mem.MiB, Output: least.Output,
 		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*sourceBytes(&program)),
 	}
 	// A program that streams borrows from the arena what would take its bound past modest.
@@ -101,9 +101,26 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		case record.Bound > modest && config.State-(record.Bound-modest) >= modestState && program.Config.State == 0:
 			config.State -= record.Bound - modest
 		case record.Bound <= limit:
+			if program.Config.Uncached {
+				return c.withoutCache(record, limit), nil
+			}
 			return c.withState(record, program.Config.State, min(limit, ampleBound)), nil
 		case !shrink(&config, ""):
 			return nil, overCap(record.Bound, limit)
+		}
+	}
+}
+
+func mostThreads() int { return min(runtime.GOMAXPROCS(0), 4) }
+
+// withoutCache trades what only an ordered read of chunks would use for threads and a smaller bound.
+func (c *Checker) withoutCache(record *job.Record, limit mem.Bytes) *job.Record {
+	config := record.IR.Config
+	config.Uncached, config.Window, config.State = true, least.Window, least.State
+	for config.Threads = mostThreads(); ; config.Threads-- {
+		lean := c.price(record.IR, config)
+		if config.Threads == least.Threads || lean.Bound <= limit && (config.Threads == 2 || lean.Bound <= modest) {
+			return lean
 		}
 	}
 }
@@ -143,6 +160,9 @@ func overCap(bound, limit mem.Bytes) error {
 // Enlarge returns the record for another attempt after a shortage. If no larger
 // one fits the cap, its error is a *job.Decline that fails the job.
 func (c *Checker) Enlarge(record *job.Record, shortage job.Shortage, limit mem.Bytes) (*job.Record, error) {
+	if record.IR.Config.Uncached {
+		return c.withCache(record.IR, shortage, limit)
+	}
 	config := record.IR.Config
 	config.Loan = 0
 	// A limit event has no known cause, and the heap is the one part that is not counted exactly.
@@ -163,13 +183,30 @@ func (c *Checker) Enlarge(record *job.Record, shortage job.Shortage, limit mem.B
 	}
 	for !fits(enough) {
 		if shortage.Capacity == "" || !shrink(&config, shortage.Capacity) {
-			d := shortage.Diagnostic
-			d.Code, d.Cause = job.CodeCapacity, d.Cause+", and no larger plan fits the cap of "+limit.String()
-			return nil, (&job.Decline{Outcome: job.Failed, Diagnostics: []job.Diagnostic{d}}).WithHint("raise the cap, or keep less in memory")
+			return nil, noLargerPlan(shortage, limit)
 		}
 	}
 	for !fits(max(generous, enough)) {
 		generous -= generous / 32
 	}
 	return c.price(record.IR, config), nil
+}
+
+// withCache returns the plan that a program would have had but for the guess that it needs no cache.
+func (c *Checker) withCache(program ir.Program, shortage job.Shortage, limit mem.Bytes) (*job.Record, error) {
+	program.Config = ir.Config{}
+	record, err := c.choose(program, limit)
+	switch {
+	case err != nil:
+		return nil, noLargerPlan(shortage, limit)
+	case shortage.Capacity == job.CapacityHeap:
+		return c.Enlarge(record, shortage, limit)
+	}
+	return record, nil
+}
+
+func noLargerPlan(shortage job.Shortage, limit mem.Bytes) error {
+	d := shortage.Diagnostic
+	d.Code, d.Cause = job.CodeCapacity, d.Cause+", and no larger plan fits the cap of "+limit.String()
+	return (&job.Decline{Outcome: job.Failed, Diagnostics: []job.Diagnostic{d}}).WithHint("raise the cap, or keep less in memory")
 }

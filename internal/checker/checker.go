@@ -64,7 +64,7 @@ func (c *Checker) Resolve(ctx context.Context, proposal *job.Proposal, snapshot 
 	return program.Inputs, err
 }
 
-// derive builds all of the IR but its configuration, of which it sets only the state that the program would like.
+// derive builds all of the IR but its configuration, of which it sets only what the program would like.
 func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot Snapshot) (program ir.Program, err error) {
 	// One program must not take down the service that checks them all.
 	defer func() {
@@ -101,6 +101,7 @@ func (c *Checker) derive(ctx context.Context, proposal *job.Proposal, snapshot S
 	if objects := c.objects(program.Scans); objects > 0 && streams(module) {
 		program.Config.Loan = objects.Times(platform.Alpha)
 	}
+	program.Config.Uncached = a.chunked > 0 && a.chunked == len(program.Scans) && reducesByChunk(module, a.singles)
 	if proposal.Trail != nil {
 		err = noteChanges(&program, proposal.Trail, a.verdict())
 		return program, err

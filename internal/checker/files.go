@@ -221,7 +221,9 @@ func (a *analysis) lower(relation relations.Relation, claim relations.Claim) err
 		a.trees = append(a.trees, cmp.Or(a.files.seen[claim.Path].SameAs, claim.Path)+"/")
 	}
 	a.program.Scans = append(a.program.Scans, lowered.Scan)
-	a.large.add(lowered)
+	if a.large.add(lowered); lowered.Chunked {
+		a.chunked, a.singles = a.chunked+1, a.singles || lowered.Singles
+	}
 	for _, attribute := range lowered.Attributes {
 		a.define(attribute)
 	}

@@ -100,6 +100,8 @@ type Config struct {
 	Arena mem.Bytes `json:"arena_bytes"`
 	// Loan is how much of the arena the heap's garbage may fill until the arena needs it.
 	Loan mem.Bytes `json:"loan_bytes,omitempty"`
+	// Uncached says that the arena has no room set aside for decoded chunks. A run that needs many asks for more.
+	Uncached bool `json:"uncached,omitempty"`
 }
 
 // Digest identifies p. A lease names it, and a worker runs nothing else.

@@ -67,6 +67,8 @@ type Lowered struct {
 	Varied []string
 	// Tree says that the path is a directory, and that every file below it may be read.
 	Tree bool
+	// Chunked says that the input holds arrays that outgrow their cache, and Singles that some hold float32.
+	Chunked, Singles bool
 }
 
 // Footprint is a scan's share of the bound.

@@ -85,6 +85,8 @@ type Array struct {
 	Item         Item
 	// Contiguous says that the chunks are only the reader's way to cut up one run of bytes.
 	Contiguous bool
+	// Blosc says that it is among the codecs, and so that decoding takes a third buffer.
+	Blosc bool
 	// Fill is a decoded chunk of one item, which stands for all of an absent chunk.
 	Fill []byte
 	// Load decodes the chunk at an index of the grid into w, or returns nil if it
@@ -164,12 +166,19 @@ type Needs struct {
 	Decoded mem.Bytes `json:"decoded_bytes"`
 	// Heap is the most that one thread holds on the heap to find a chunk.
 	Heap mem.Bytes `json:"heap_bytes,omitempty"`
+	// Block is the largest block of Blosc, and Singles says that an array holds float32.
+	Block   mem.Bytes `json:"block_bytes,omitempty"`
+	Singles bool      `json:"singles,omitempty"`
 }
 
 // Add takes in one more array.
 func (n *Needs) Add(a *Array) {
 	n.Room = max(n.Room, mem.Bytes(a.Room()))
 	n.Decoded = mem.Sum(n.Decoded, arena.Cost(mem.Bytes(a.Room())).Times(Product(Grid(a.Shape, a.Chunk))))
+	n.Singles = n.Singles || a.Item.Kind == Float && a.Item.Size == 4
+	if a.Blosc {
+		n.Block = max(n.Block, mem.Bytes(min(a.Room(), usualBlock)))
+	}
 }
 
 // cacheWindows is the size of the cache of decoded chunks, in windows.
@@ -178,10 +187,13 @@ const cacheWindows = 36
 // Cache is the capacity of the cache.
 func (n Needs) Cache(window mem.Bytes) mem.Bytes { return min(n.Decoded, window.Times(cacheWindows)) }
 
-// Windows is the arena memory of a pool: the cache, and two buffers for each thread.
-func (n Needs) Windows(window mem.Bytes, threads int) mem.Bytes {
-	each := mem.Sum(arena.Cost(n.Room).Times(2), arena.Cost(min(n.Room, usualBlock)))
-	return mem.Sum(n.Cache(window), each.Times(int64(threads)))
+// Workspaces is the arena memory of a pool besides its cache: the buffers of each thread.
+func (n Needs) Workspaces(threads int) mem.Bytes {
+	each := arena.Cost(n.Room).Times(2)
+	if n.Block > 0 {
+		each = mem.Sum(each, arena.Cost(n.Block))
+	}
+	return each.Times(int64(threads))
 }
 
 // decoderHeap covers the tables and buffers of one thread's decompressors.

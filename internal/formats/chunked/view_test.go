@@ -88,7 +88,7 @@ const formulaRoom = 64 * mem.KiB
 func open(t *testing.T, a *Array, window mem.Bytes, threads int) (*View, *Account) {
 	var needs Needs
 	needs.Add(a)
-	memory := arena.New(needs.Windows(window, threads) + formulaRoom.Times(int64(threads)))
+	memory := arena.New(needs.Cache(window) + needs.Workspaces(threads) + formulaRoom.Times(int64(threads)))
 	t.Cleanup(memory.Close)
 	pool, account := NewPool(t.Context(), Settings{memory, new(memoryScratch), threads, window, needs.Cache(window)}), new(Account)
 	return pool.View(a, account), account

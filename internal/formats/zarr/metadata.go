@@ -13,11 +13,12 @@ import (
 )
 
 // compressor returns the codec of a name in either format.
-func compressor(name string) (chunked.Codec, error) {
+func (a *Array) compressor(name string) (chunked.Codec, error) {
 	switch strings.TrimPrefix(name, "numcodecs.") {
 	case "zstd":
 		return chunked.Zstd, nil
 	case "blosc":
+		a.Data.Blosc = true
 		return chunked.Blosc, nil
 	case "gzip":
 		return chunked.Gzip, nil
@@ -76,7 +77,7 @@ func parseArray2(n *Node, text json.RawMessage) (*Array, error) {
 		case f.ID == "delta" && f.Dtype == dtype && cmp.Or(f.AsType, dtype) == dtype && !item.BigEndian && (item.Kind == chunked.Int || item.Kind == chunked.Uint):
 			codec = chunked.Undelta(item.Size)
 		default:
-			codec, err = compressor(f.ID)
+			codec, err = a.compressor(f.ID)
 		}
 		if err != nil {
 			return nil, err
@@ -211,7 +212,7 @@ func (a *Array) setCodecs3(codecs []named) error {
 		case serialised && c.Name == "crc32c":
 			codec = chunked.CRC32C
 		case serialised:
-			codec, err = compressor(c.Name)
+			codec, err = a.compressor(c.Name)
 		case c.Name == "transpose" && i == 0 && item.Kind != chunked.Varying && isPermutation(c.Config.Order, len(a.Data.Shape)):
 			codec = chunked.Untranspose(&a.Data, c.Config.Order)
 		case c.Name == "vlen-utf8" && item.Kind == chunked.Varying:

@@ -30,12 +30,15 @@ type Obligations string
 // Name implements relations.Relation.
 func (o Obligations) Name() string { return string(o) }
 
+// largeArrays is a size past which any array has enough items to be reduced chunk by chunk.
+const largeArrays = 8 * mem.MiB
+
 // Lower implements relations.Relation.
 func (o Obligations) Lower(claim relations.Claim, encoded json.RawMessage) (relations.Lowered, error) {
 	var f Facts
 	err := json.Unmarshal(encoded, &f)
 	scan := ir.Scan{Relation: o.Name(), Call: claim.Call, Path: claim.Path, Facts: encoded}
-	return relations.Lowered{Scan: scan, Attributes: f.Columns, Tree: f.Tree}, err
+	return relations.Lowered{Scan: scan, Attributes: f.Columns, Tree: f.Tree, Chunked: f.Needs.Decoded > largeArrays, Singles: f.Needs.Singles}, err
 }
 
 func needsOf(scan ir.Scan) chunked.Needs {
@@ -52,7 +55,11 @@ func (Obligations) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	if needs.Room == 0 {
 		return relations.Footprint{}
 	}
-	return relations.Footprint{Windows: needs.Windows(config.Window, config.Threads), Heap: needs.Buffers(config.Threads)}
+	footprint := relations.Footprint{Windows: needs.Workspaces(config.Threads), Heap: needs.Buffers(config.Threads)}
+	if !config.Uncached {
+		footprint.Windows = mem.Sum(footprint.Windows, needs.Cache(config.Window))
+	}
+	return footprint
 }
 
 // The counts of a witness, whose Rows are the items that chunks and fill values delivered.
@@ -112,6 +119,9 @@ func (o Obligations) pool(t *vm.Thread) *chunked.Pool {
 			if scan.Relation == o.Name() {
 				settings.Cache = max(settings.Cache, needsOf(scan).Cache(config.Window))
 			}
+		}
+		if config.Uncached { // nothing is dropped to be decoded again: the arena runs out, and the next attempt has a cache
+			settings.Cache = mem.Unbounded
 		}
 		pool := chunked.NewPool(t.Context(), settings)
 		t.Defer(pool.Close)
