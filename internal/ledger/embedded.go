@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"io/fs"
 	"strconv"
 	"sync"
@@ -27,6 +25,7 @@ type embedded struct {
 	mu        sync.Mutex
 	closed    bool
 	state     *lua.LState
+	access    *lua.LTable // the metatable of records
 	compiled  map[*script]*lua.LFunction
 	hashes    map[string]map[string]lua.LValue
 	listeners map[string][]func()
@@ -41,11 +40,12 @@ func newEmbedded() *embedded {
 		state.Pop(open(state))
 	}
 	state.RegisterModule("redis", map[string]lua.LGFunction{"call": e.call, "error_reply": raise})
-	state.RegisterModule("cjson", map[string]lua.LGFunction{"encode": encodeEntry, "decode": decodeEntry})
+	state.RegisterModule("cjson", map[string]lua.LGFunction{"encode": e.transcode, "decode": e.transcode})
+	e.access = state.SetFuncs(state.NewTable(), map[string]lua.LGFunction{"__index": getMember, "__newindex": setMember})
 	return e
 }
 
-func (e *embedded) eval(ctx context.Context, s *script, keys []string, argument []byte) (_ []any, err error) {
+func (e *embedded) eval(ctx context.Context, s *script, keys []string, r *request) (_ []any, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -62,7 +62,9 @@ func (e *embedded) eval(ctx context.Context, s *script, keys []string, argument 
 		e.compiled[s] = function
 	}
 	e.state.SetGlobal("KEYS", e.list(keys...))
-	e.state.SetGlobal("ARGV", e.list(string(argument)))
+	arguments := e.state.CreateTable(1, 0)
+	arguments.Append(e.wrap(recordOf(r)))
+	e.state.SetGlobal("ARGV", arguments)
 	if err := e.state.CallByParam(lua.P{Fn: function, NRet: 1, Protect: true}); err != nil {
 		return nil, err
 	}
@@ -153,52 +155,13 @@ func raise(state *lua.LState) int {
 	return 0
 }
 
-// A frozen entry stands in for its JSON, which is written only if it leaves the interpreter.
-type frozen map[string]any
-
-// encodeEntry is cjson.encode for a flat table.
-func encodeEntry(state *lua.LState) int {
-	entry := frozen{}
-	state.CheckTable(1).ForEach(func(name, value lua.LValue) { entry[name.String()] = value })
-	state.Push(&lua.LUserData{Value: entry, Metatable: lua.LNil})
-	return 1
-}
-
-// decodeEntry is cjson.decode for a flat object.
-func decodeEntry(state *lua.LState) int {
-	var entry frozen
-	if data, ok := state.Get(1).(*lua.LUserData); ok {
-		entry = data.Value.(frozen)
-	} else if err := json.Unmarshal([]byte(state.CheckString(1)), &entry); err != nil {
-		state.RaiseError("%v", err)
-	}
-	table := state.CreateTable(0, len(entry))
-	for name, value := range entry {
-		switch value := value.(type) {
-		case lua.LValue:
-			table.RawSetString(name, value)
-		case string:
-			table.RawSetString(name, lua.LString(value))
-		case float64:
-			table.RawSetString(name, lua.LNumber(value))
-		case bool:
-			table.RawSetString(name, lua.LBool(value))
-		default:
-			state.RaiseError("the field %s is not a string, a number or a boolean", name)
-		}
-	}
-	state.Push(table)
-	return 1
-}
-
 // fromLua converts a reply as Redis and its client do.
 func fromLua(value lua.LValue) any {
 	switch value := value.(type) {
 	case lua.LNumber:
 		return int64(value)
 	case *lua.LUserData:
-		text, _ := json.Marshal(value.Value) // it holds only strings and numbers
-		return string(text)
+		return value.Value.(*record).text()
 	case *lua.LTable:
 		list := make([]any, value.Len())
 		for i := range list {
@@ -206,6 +169,6 @@ func fromLua(value lua.LValue) any {
 		}
 		return list
 	default:
-		return fmt.Sprint(value)
+		return value.String()
 	}
 }

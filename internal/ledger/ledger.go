@@ -10,7 +10,6 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -64,7 +63,7 @@ type Config struct {
 
 // A server runs scripts, one at a time.
 type server interface {
-	eval(ctx context.Context, s *script, keys []string, argument []byte) ([]any, error)
+	eval(ctx context.Context, s *script, keys []string, r *request) ([]any, error)
 	// listen calls heard after each message on a channel, and whenever one may have been missed.
 	listen(ctx context.Context, channel string, heard func())
 	close()
@@ -165,11 +164,7 @@ func (l *Ledger) runOn(ctx context.Context, server server, script string, r requ
 	if l.config.Quota != nil {
 		r.PoolQuota = fmt.Sprint(int64(min(*l.config.Quota, maxBytes)))
 	}
-	argument, err := json.Marshal(r)
-	if err != nil {
-		return answer{}, err
-	}
-	reply, err := server.eval(ctx, l.scripts[script], l.keys, argument)
+	reply, err := server.eval(ctx, l.scripts[script], l.keys, &r)
 	if err != nil {
 		return answer{}, fmt.Errorf("%w: %s: %w", errUnavailable, script, err)
 	}

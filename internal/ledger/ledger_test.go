@@ -66,7 +66,7 @@ func (p pool) want(want, got error) {
 }
 
 func (p pool) eval(source string) {
-	_, err := p.server.eval(context.Background(), newScript(source+" return {}"), p.keys, nil)
+	_, err := p.server.eval(context.Background(), newScript(source+" return {}"), p.keys, &request{})
 	p.want(nil, err)
 }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -59,7 +60,11 @@ type remote struct {
 	subscriptions []*redis.PubSub
 }
 
-func (r *remote) eval(ctx context.Context, s *script, keys []string, argument []byte) ([]any, error) {
+func (r *remote) eval(ctx context.Context, s *script, keys []string, asked *request) ([]any, error) {
+	argument, err := json.Marshal(asked)
+	if err != nil {
+		return nil, err
+	}
 	return s.Run(ctx, r.Scripter, keys, argument).Slice()
 }
 

@@ -61,10 +61,10 @@ type Filler struct {
 // bounds its work. An input that is small or has no block list comes whole.
 func (c *Cache) OpenSparse(ctx context.Context, tenant, sum string, size int64) (*os.File, *Filler, error) {
 	key := InputKey(tenant, sum)
-	_, inPlace := c.store.(*Directory)
-	if _, err := os.Stat(c.path(key)); err != nil && !inPlace && size > maxWhole {
+	if _, inPlace := c.store.(*Directory); !inPlace && size > maxWhole && !exists(c.path(key)) {
 		var reader *os.File
 		f := &Filler{cache: c, key: key}
+		var err error
 		if f.list, err = readBlockList(ctx, c.store, tenant, sum, size); err == nil {
 			reader, err = f.attach(size)
 		}
@@ -77,6 +77,11 @@ func (c *Cache) OpenSparse(ctx context.Context, tenant, sum string, size int64) 
 	}
 	file, err := c.Open(ctx, tenant, sum)
 	return file, nil, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 // attach joins the input's sparse copy, or starts one, and opens it for the reader.

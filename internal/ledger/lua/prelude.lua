@@ -6,7 +6,8 @@
 -- Reply: {epoch, stored budget, status, number}.
 --
 -- Sums are derived from the entries each time, so no counter can drift. Numbers
--- stay below 10^14, where Redis's Lua starts to round them.
+-- stay below 10^14, where Redis's Lua starts to round them. In the embedded
+-- interpreter, what cjson.decode gives can be indexed and not iterated.
 local META, LEASES, WORKERS, TICKETS = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
 local FORMAT = '1'
 -- How long an expired lease is kept to show that its worker went silent.

@@ -31,6 +31,9 @@ const maxLosses = 3
 // patience is how long a finished run waits for the store or the queue to take its result.
 const patience = 30 * time.Second
 
+// idleWait is more than a job takes to reach a worker that has nothing to do.
+const idleWait = 50 * time.Millisecond
+
 // Service runs the admitted jobs of a fleet.
 type Service struct {
 	Queue  *queue.Queue
@@ -135,10 +138,15 @@ func (s *Service) execute(ctx, held context.Context, order *job.Order, task work
 	telemetry.CountWait(ctx, order)
 	s.Queue.History().Entered(ctx, order, job.Running)
 	_, span := telemetry.Start(ctx, "execute", order.Job.Ref)
+	// Behind a backlog the next job follows at once, and must not wait for a process to start.
+	if time.Since(order.Job.SubmittedAt) > idleWait {
+		s.Runner.Prestart()
+	} else {
+		defer s.Runner.Prestart() // after the result is on its way
+	}
 	execution, staging := s.Runner.Run(held, task)
 	span.DescribeRun(order, &execution)
 	span.End(nil)
-	defer s.Runner.Prestart() // after the result is on its way
 	defer staging.Close()
 
 	result := execution.Result
