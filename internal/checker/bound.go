@@ -85,9 +85,9 @@ func (c *Checker) choose(program ir.Program, limit mem.Bytes) (*job.Record, erro
 		Heap: 1792*mem.KiB + mem.Bytes(perSourceByte*sourceBytes(&program)),
 	}
 	// A program that streams borrows from the arena what would take its bound past modest.
-	// A smaller plan has no room for what the runtime keeps of a heap that was once larger.
+	// A cap that is no larger has no room for what the runtime keeps of a heap that was once larger.
 	objects, room, loan := c.objects(program.Scans), limit, mem.Bytes(0)
-	if program.Config.Loan > 0 && limit >= modest {
+	if program.Config.Loan > 0 && limit > modest {
 		room, loan = modest, program.Config.Loan
 	}
 	if config.Heap += objects; objects > 0 && c.price(program, config).Bound > room {

@@ -23,9 +23,10 @@ func (c *Checker) objects(scans []ir.Scan) (most mem.Bytes) {
 }
 
 // keepers name containers that cannot spill, and what spills through the arena.
+// A Counter is not among them: most have few keys, and one with many runs short early.
 var keepers = []string{
-	"dict", "set", "frozenset", "Counter", "defaultdict", "OrderedDict", "deque",
-	"to_dict", "median", "median_low", "median_high", "quantiles", "numpy", "pandas", "polars", "scipy",
+	"dict", "set", "frozenset", "defaultdict", "OrderedDict", "deque",
+	"median", "median_low", "median_high", "quantiles", "numpy", "pandas", "polars", "scipy",
 }
 
 // streams guesses whether a program keeps little in the heap and in the arena. A wrong guess costs only time.
@@ -57,7 +58,7 @@ func isKeeper(node syntax.Node, topOnly map[syntax.Pos]bool) bool {
 	case *syntax.Name:
 		return slices.Contains(keepers, n.ID)
 	case *syntax.Attribute:
-		return slices.Contains(keepers, n.Attr) || n.Attr == "sort" && !topOnly[n.AttrPos] || n.Attr == "index" && isName(n.Value, "SeqIO")
+		return slices.Contains(keepers, n.Attr) || n.Attr == "sort" && !topOnly[n.AttrPos]
 	case *syntax.Call:
 		return isName(n.Func, "sorted") && !topOnly[n.Pos]
 	}

@@ -16,6 +16,7 @@ func TestOnlyALoopThatStreamsBorrowsItsHeap(t *testing.T) {
 	must(0, os.Truncate(filepath.Join(dir, "log"), int64(100*mem.MiB)))
 	for _, use := range []string{
 		"+ print(max(lines))", "+ print(sorted(lines)[:3])", "+ lines.sort()\nprint(lines[:3])",
+		"+ from collections import Counter\nprint(Counter(lines))",
 		"- print(sorted(lines))", "- lines.sort()\nprint(lines[-1])", "- print(len(set(lines)))", "- seen = {}", "- import pandas as pd",
 	} {
 		use, borrows := use[2:], strings.HasPrefix(use, "+")

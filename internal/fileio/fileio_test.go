@@ -99,6 +99,7 @@ func TestScratchReturnsWhatWasAppended(t *testing.T) {
 					if _, err := s.ReadAt(got, int64(start)); err != nil || !bytes.Equal(got, want) {
 						t.Errorf("%d bytes at %d differ (error %v)", len(want), start, err)
 					}
+					s.ReadAhead(int64(start))
 				})
 			}
 		}

@@ -24,6 +24,8 @@ type slot struct {
 	start   int64
 	used    int64
 	loading bool
+	// followed says that what comes after it has been asked for.
+	followed bool
 }
 
 func (s *slot) end() int64 { return s.start + int64(len(s.data)) }
@@ -52,7 +54,7 @@ func (c *readCache) read(p []byte, offset, size int64, load func([]byte, int64) 
 		if !sequential {
 			length = min(length, (offset-s.start+int64(len(p))+block-1)/block*block)
 		}
-		s.data, s.loading = s.data[:min(length, size-s.start)], true
+		s.data, s.loading, s.followed = s.data[:min(length, size-s.start)], true, false
 		c.mu.Unlock()
 		err := load(s.data, s.start)
 		c.mu.Lock()
@@ -80,4 +82,16 @@ func (c *readCache) choose(offset int64) (chosen *slot, sequential bool) {
 		}
 	}
 	return chosen, sequential
+}
+
+// after returns the end of the slot that holds offset, the first time that it is asked.
+func (c *readCache) after(offset int64) (end int64, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s, _ := c.choose(offset)
+	if s == nil || s.followed || offset < s.start || offset >= s.end() {
+		return 0, false
+	}
+	s.followed = true
+	return s.end(), true
 }

@@ -161,6 +161,13 @@ func (s *Scratch) ReadAt(p []byte, offset int64) (done int, err error) {
 	return done, err
 }
 
+// ReadAhead says that the reader of the byte at offset will go on in order, so that the disk can work meanwhile.
+func (s *Scratch) ReadAhead(offset int64) {
+	if next, ok := s.cache.after(offset); ok && next < s.onDisk.Load() {
+		go func() { _, _ = s.ReadAt(make([]byte, 1), next) }() // the reader meets any error itself
+	}
+}
+
 // readBuffered copies a prefix of p, or nothing if that has just left the buffers.
 func (s *Scratch) readBuffered(p []byte, offset int64) (int, error) {
 	s.mu.Lock()

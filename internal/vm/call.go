@@ -49,6 +49,8 @@ type callSite struct {
 	isPlain  bool
 	args     func(*frame) []Value
 	keywords func(*frame) []Keyword
+	// constant is the value of the only argument, if that is a literal.
+	constant Value
 
 	// fitted is the last member whose parameters took plain as it is, and slots is how many it has.
 	fitted *Builtin
@@ -68,6 +70,9 @@ func (c *compiler) call(n *syntax.Call) expression {
 	} else {
 		site.plain, site.isPlain = c.exprs(n.Args), len(n.Keywords) == 0
 		site.args = func(f *frame) []Value { return evaluate(f, site.plain) }
+	}
+	if len(n.Args) == 1 {
+		site.constant = c.folded(n.Args[0])
 	}
 	c.noteSplit(n)
 	method, ok := n.Func.(*syntax.Attribute)
@@ -199,7 +204,10 @@ func (s *callSite) invoke(f *frame, member *Builtin, self Value) Value {
 
 // quick calls a member that fits and has a Quick, with one argument.
 func (s *callSite) quick(f *frame, member *Builtin, self Value) Value {
-	only := s.plain[0](f)
+	only := s.constant
+	if only == nil {
+		only = s.plain[0](f)
+	}
 	s.t.pos = s.pos
 	if result := member.Quick(s.t, self, only); result != nil {
 		return result

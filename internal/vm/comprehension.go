@@ -77,6 +77,19 @@ func (l *loop) open(t *Thread, source Value) {
 // next binds the variables for the next element. Once the order is not CPython's
 // it raises the thread's unorderedDepth, which the caller puts back.
 func (l *loop) next(t *Thread) bool {
+	if len(l.clauses) > 1 || l.shuffled || len(l.iterators) == 0 {
+		return l.nextOfAny(t)
+	}
+	for only := &l.clauses[0]; only.advance(l.frame, l.iterators[0]); {
+		if only.tests == nil || only.tests(l.frame) {
+			return true
+		}
+	}
+	l.iterators = nil
+	return false
+}
+
+func (l *loop) nextOfAny(t *Thread) bool {
 	for len(l.iterators) > 0 {
 		if l.shuffled {
 			if !l.anyOrder {

@@ -56,11 +56,31 @@ func (c *compiler) searched(node syntax.Expr) expression {
 		if items := c.foldedAll(n.Elts...); items != nil {
 			fixed = NewSet(c.t, items)
 		}
+	case *syntax.Call:
+		if callsBuiltin(c.module, n, "str") && len(n.Args) == 1 && len(n.Keywords) == 0 && !isStarred(n.Args[0]) {
+			return c.searchedStr(n)
+		}
 	}
 	if fixed == nil {
 		return c.expr(node)
 	}
 	return func(*frame) Value { return fixed }
+}
+
+// searchedStr lets "x in str(v)" skip the str.
+func (c *compiler) searchedStr(n *syntax.Call) expression {
+	t, object := c.t, c.expr(n.Args[0])
+	return func(f *frame) Value {
+		switch v := object(f); object := v.(type) {
+		case Str:
+			return v
+		case Textual:
+			return object.Searched()
+		default:
+			t.pos = n.Pos
+			return Call(t, StrType, v)
+		}
+	}
 }
 
 // cond compiles an expression of which only the truth is needed.

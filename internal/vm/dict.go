@@ -12,7 +12,7 @@ import (
 type Dict struct {
 	// entries has holes, with a nil key, where items were deleted.
 	entries []entry
-	// slots is an open-addressed index into entries, counting from 1. A small dict has none.
+	// slots is an open-addressed index into entries, counting from 1. A small dict may have none.
 	slots []int32
 	size  int
 	// first is a lower bound on the first entry that is not a hole.
@@ -94,28 +94,14 @@ func (d *Dict) glimpsed(f *frame, glimpse glimpser) *entry {
 	if g.kind != seenText {
 		return nil
 	}
-	e := d.firstWith(hashText(g.text))
-	if e == nil {
-		return nil
+	if d.slots == nil { // a search along the entries would be mispredicted for each row
+		d.reindex()
 	}
-	key, ok := e.key.(Str)
-	return choose(ok && string(key) == g.text, e, nil)
-}
-
-// firstWith returns the first entry that a search for a hash would look at, or nil.
-func (d *Dict) firstWith(hash uint64) *entry {
-	if d.slots == nil {
-		for i := range d.entries {
-			if d.entries[i].hash == hash {
-				return &d.entries[i]
-			}
-		}
-		return nil
-	}
-	mask := uint64(len(d.slots) - 1)
+	hash, mask := hashText(g.text), uint64(len(d.slots)-1)
 	for i := hash & mask; d.slots[i] != 0; i = (i + 1) & mask {
 		if e := &d.entries[d.slots[i]-1]; e.hash == hash {
-			return e
+			key, ok := e.key.(Str)
+			return choose(ok && string(key) == g.text, e, nil)
 		}
 	}
 	return nil
@@ -387,4 +373,30 @@ func entriesOf(v Value) *Dict {
 		return v.Entries()
 	}
 	return nil
+}
+
+// CountEach adds one to d[key] for each key of an iterable, for as long as that is an int. It leaves other keys to add.
+func (d *Dict) CountEach(t *Thread, iterable Value, add func(key Value)) {
+	bump := func(e *entry) bool {
+		if e == nil {
+			return false
+		}
+		n, ok := e.value.(Int)
+		if ok = ok && n < math.MaxInt64 && d.visit == nil; ok {
+			e.value = t.int(n + 1)
+		}
+		return ok
+	}
+	it := Iter(t, iterable)
+	next := it.Next
+	if g, ok := it.(*generator); ok && g.loop != nil && len(g.loop.code.key.parts) == 1 && !g.loop.code.key.isTuple {
+		glimpse := g.loop.code.key.parts[0]
+		counted := func(f *frame) bool { return bump(d.glimpsed(f, glimpse)) }
+		next = func(t *Thread) Value { return g.step(t, Loan{}, counted, nil) }
+	}
+	for key := next(t); key != nil; key = next(t) {
+		if t.Tick(); !bump(d.find(t, Hash(t, key), key)) {
+			add(key)
+		}
+	}
 }

@@ -278,8 +278,8 @@ func (c *compiler) attribute(n *syntax.Attribute) expression {
 		if v == nil {
 			v = object.general(f)
 		}
-		if t.pos = pos; v.Type() == site.own {
-			return site.found.load(t, v)
+		if t.pos = pos; v.Type() == site.own && site.found.Get != nil {
+			return site.found.Get(t, v)
 		}
 		if member, self := site.member(t, v); member != nil {
 			return member.load(t, self)

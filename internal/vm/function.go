@@ -177,7 +177,7 @@ func (c *compiler) function(scope *syntax.Scope, name string, args *syntax.Argum
 func (c *compiler) lambda(n *syntax.Lambda) expression {
 	return c.function(n.Scope, "<lambda>", n.Args, func() statement {
 		if len(n.Scope.Locals) == 1 && c.code.cells == nil && !n.Scope.Generator {
-			c.code.key = c.glimpsers(n.Body)
+			c.code.key, c.code.measures = c.glimpsers(n.Body), onlyMeasures(c.module, n.Body, n.Scope.Locals[0])
 		}
 		tuple, ok := n.Body.(*syntax.Tuple)
 		if !ok || slices.ContainsFunc(tuple.Elts, isStarred) {

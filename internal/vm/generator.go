@@ -35,11 +35,12 @@ func (g *generator) Lend(t *Thread, loan Loan) Value {
 		runtime.KeepAlive(g)
 		return v
 	}
-	return g.step(t, loan, nil)
+	return g.step(t, loan, nil, nil)
 }
 
-// step returns the next element of a generator expression. It makes none where skip, if set, says so.
-func (g *generator) step(t *Thread, loan Loan, skip func(*frame) bool) Value {
+// step returns the next element of a generator expression. It makes none where skip, if set, says so,
+// and passes over the ints that take, if set, accepts. Neither may run Python.
+func (g *generator) step(t *Thread, loan Loan, skip func(*frame) bool, take func(Int) bool) Value {
 	if g.loop == nil {
 		return nil
 	}
@@ -50,15 +51,15 @@ func (g *generator) step(t *Thread, loan Loan, skip func(*frame) bool) Value {
 	g.running = true
 	t.push(g.loop.code)
 	outer := t.unorderedDepth
-	more := g.loop.next(t)
-	for more && skip != nil && skip(g.loop.frame) {
-		more = g.loop.next(t)
+	for l := g.loop; v == nil && l.next(t); t.unorderedDepth = outer {
+		if skip == nil || !skip(l.frame) {
+			v = g.element(l.frame, loan)
+		}
+		if n, ok := v.(Int); ok && take != nil && take(n) {
+			v = nil
+		}
 	}
-	if more {
-		v = g.element(g.loop.frame, loan)
-		t.unorderedDepth = outer
-	} else {
-		t.unorderedDepth = outer
+	if t.unorderedDepth = outer; v == nil {
 		t.recycle(g.loop.frame)
 		g.loop = nil
 	}

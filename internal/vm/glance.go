@@ -14,7 +14,7 @@ import (
 type Reloader interface {
 	Loader
 	// Allows reports whether an attribute may be read from a value that will be filled again.
-	// Unless kept is set, the program only takes its length or calls one of its methods.
+	// Unless kept is set, the program only takes its length or its text, searches it or calls one of its methods.
 	Allows(attribute string, kept bool) bool
 	// Reload is Load into a value that it made.
 	Reload(v Value, u *Unpacker)
@@ -38,11 +38,9 @@ type glancer struct {
 }
 
 func (g *glancer) Next(t *Thread) Value {
-	if o, i := g.packedNext(); o != nil {
-		if v := g.reload(t, o.packed(i)); v != nil {
-			g.next++
-			return v
-		}
+	if v := g.peek(t); v != nil {
+		g.next++
+		return v
 	}
 	if g.plain {
 		return g.listIterator.Next(t)
@@ -50,7 +48,13 @@ func (g *glancer) Next(t *Thread) Value {
 	return g.borrower.Next(t)
 }
 
-func (g *glancer) reload(t *Thread, packed []byte) Value {
+// peek returns the next element without taking it, or nil if no one object can stand for it.
+func (g *glancer) peek(t *Thread) Value {
+	o, i := g.packedNext()
+	if o == nil {
+		return nil
+	}
+	packed := o.packed(i)
 	if packed[0] != packedLoaded {
 		return nil
 	}
@@ -110,8 +114,14 @@ func findGlances(module *syntax.Module) map[variableKey][]glance {
 			if callsBuiltin(module, n, "len") && len(n.Args) == 1 {
 				passing[n.Args[0]] = true
 				note(n.Args[0], glance{})
+			} else if callsBuiltin(module, n, "str") && len(n.Args) == 1 && len(n.Keywords) == 0 {
+				passing[n.Args[0]] = true
 			} else if method, ok := n.Func.(*syntax.Attribute); ok && len(n.Keywords) == 0 && !slices.ContainsFunc(n.Args, mayRunCode) {
 				passing[method.Value] = true
+			}
+		case *syntax.Compare:
+			if len(n.Ops) == 1 && n.Ops[0] >= syntax.In {
+				passing[n.Comparators[0]] = true
 			}
 		case *syntax.Attribute:
 			assigns = assigns || n.Ctx != syntax.Load
@@ -135,6 +145,29 @@ func findGlances(module *syntax.Module) map[variableKey][]glance {
 		}
 	}
 	return glances
+}
+
+// onlyMeasures reports whether an expression is arithmetic on constants, lengths, and counts within one variable's attributes.
+func onlyMeasures(module *syntax.Module, e syntax.Expr, variable *syntax.Symbol) bool {
+	isPart := func(e syntax.Expr) bool {
+		attribute, ok := e.(*syntax.Attribute)
+		return ok && symbolOf(attribute.Value) == variable
+	}
+	switch n := e.(type) {
+	case *syntax.Constant:
+		return true
+	case *syntax.UnaryOp:
+		return onlyMeasures(module, n.Operand, variable)
+	case *syntax.BinOp:
+		return onlyMeasures(module, n.Left, variable) && onlyMeasures(module, n.Right, variable)
+	case *syntax.Call:
+		if receiver, args := methodCall(n, "count"); len(args) == 1 {
+			_, constant := args[0].(*syntax.Constant)
+			return constant && isPart(receiver)
+		}
+		return callsBuiltin(module, n, "len") && len(n.Args) == 1 && len(n.Keywords) == 0 && (symbolOf(n.Args[0]) == variable || isPart(n.Args[0]))
+	}
+	return false
 }
 
 func mayRunCode(e syntax.Expr) bool {

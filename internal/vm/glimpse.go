@@ -107,6 +107,14 @@ func (c *compiler) fieldGlimpser(node syntax.Expr) glimpser {
 		return nil
 	}
 	object, index := c.operand(n.Value), c.operand(n.Slice)
+	if i, ok := c.folded(n.Slice).(Int); ok && i >= 0 {
+		return func(f *frame) Glimpse {
+			if cells, ok := object.peek(f).(*TextRow); ok && i < Int(len(cells.ends)) {
+				return GlimpseText(Cell(cells.text(), cells.ends, int(i)))
+			}
+			return Glimpse{}
+		}
+	}
 	return func(f *frame) Glimpse {
 		if cells, ok := object.peek(f).(*TextRow); ok {
 			if i, ok := index.peek(f).(Int); ok {

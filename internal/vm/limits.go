@@ -105,7 +105,7 @@ func (t *Thread) poll(size mem.Bytes) {
 }
 
 func (t *Thread) dropCaches() {
-	t.spare, t.views.buffer = nil, nil
+	t.spare, t.views.buffer, t.views.values = nil, nil, nil
 	t.growing.Reset()
 	clear(t.texts[:])
 }

@@ -235,3 +235,11 @@ func Lines(it Iterator) LineSource {
 	}
 	return nil
 }
+
+// ParsedLines is a LineSource that may have parsed its lines already.
+type ParsedLines interface {
+	// Parses reports whether NextParsed gives what a function would.
+	Parses(function *Builtin) bool
+	// NextParsed returns the value of the next line, or else takes no line and returns nil.
+	NextParsed(t *Thread, loan Loan) Value
+}

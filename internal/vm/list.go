@@ -118,6 +118,11 @@ func (l *List) Append(t *Thread, v Value) {
 		if n >= l.far.limit || l.far.pressure != t.views.pressure && n >= fewItems {
 			l.spill(t)
 		}
+		if d, ok := v.(*Dict); ok {
+			if passing, ok := d.record.(PassingRecord); ok {
+				passing.Retain()
+			}
+		}
 	} else if n == cap(l.items) && n > 0 {
 		l.grow(t, v)
 	}

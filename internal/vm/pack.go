@@ -3,6 +3,7 @@ package vm
 import (
 	encoding "encoding/binary"
 	"math"
+	"math/bits"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -139,8 +140,15 @@ func (p *Packer) tag(tag byte, weight int) {
 }
 
 func (p *Packer) int(n Int) {
-	p.tag(packedInt, 24)
-	p.Int(int64(n))
+	w := uint64(n<<1 ^ n>>63)
+	if p.tag(packedInt, 24); w >= 1<<28 {
+		p.Int(int64(n))
+		return
+	}
+	// The same bytes as Int writes, with no branch on how many they are.
+	size := uint(bits.Len64(w|1)+6) / 7
+	w = w&0x7f | w<<1&(0x7f<<8) | w<<2&(0x7f<<16) | w<<3&(0x7f<<24) | 0x808080>>(32-8*size)
+	p.data = encoding.LittleEndian.AppendUint32(p.data, uint32(w))[:len(p.data)+int(size)]
 }
 
 // Value writes any value.

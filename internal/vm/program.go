@@ -185,6 +185,8 @@ type code struct {
 	params *parameters
 	// key is what a lambda returns or a generator expression yields, if that can be glimpsed.
 	key glimpsedKey
+	// measures marks a lambda that onlyMeasures its argument, so that calling it twice changes nothing.
+	measures bool
 }
 
 // capture collects the cells that a nested scope takes from the frame around it.

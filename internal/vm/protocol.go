@@ -161,3 +161,11 @@ type (
 		Exit(t *Thread, raised *Exception) bool
 	}
 )
+
+// Textual is a Strer whose text is long enough for a copy to matter.
+type Textual interface {
+	// BoxedStr is str(v).
+	BoxedStr(t *Thread) Value
+	// Searched stands for str(v) on the right of "in", and is used at once.
+	Searched() Value
+}

@@ -21,6 +21,12 @@ type NestedRecord interface {
 	Within(outer, inner *FieldKey) Value
 }
 
+// PassingRecord is a Record whose text lies in a block that will be used again.
+type PassingRecord interface {
+	// Retain says that the record is soon to be packed, so that it had better copy its text than read it again.
+	Retain()
+}
+
 // FieldKey is a key that is looked up again and again. A Record may note where it found it.
 type FieldKey struct {
 	Name   string

@@ -375,12 +375,12 @@ func Contains(t *Thread, v, item Value) bool {
 		}
 	case Str:
 		if part, ok := AsStr(item); ok {
-			return strings.Contains(string(x), part)
+			return pystr.Index(string(x), part) >= 0
 		}
 		t.lacks(item, "searching a str for", "'in <string>' requires string as left operand, not %s")
 	case Bytes:
 		if part, ok := item.(Bytes); ok {
-			return strings.Contains(string(x), string(part))
+			return pystr.Index(string(x), string(part)) >= 0
 		}
 		t.Abstain("searching a bytes for a %s is not supported", item.Type().Name)
 	case *DictView:

@@ -21,6 +21,7 @@ const (
 // spool, found through a directory of the keys' hashes. Adding or removing one fills the dict.
 type shelf struct {
 	*spool
+	// directory is nil for as long as bisecting keys that ascend is cheaper.
 	directory *engine.Directory
 	// weight is the heap that the items would take.
 	weight mem.Bytes
@@ -42,7 +43,8 @@ type distinctCall int
 
 // DictOfDistinct returns {key(item): item for item in items}, and stays bounded. At the first key that
 // repeats it calls refuse, which must raise. A large dict learns of that key late, and restarts to meet it.
-func DictOfDistinct(t *Thread, items Value, key func(item Value) Value, refuse func(key Value)) *Dict {
+// Glances says that key runs no Python, does not raise and does not keep its item.
+func DictOfDistinct(t *Thread, items Value, key func(item Value) Value, glances bool, refuse func(key Value)) *Dict {
 	calls := Local(t, distinctCall(0), func() *distinctCall { return new(distinctCall) })
 	*calls++
 	call, site := *calls, t.pos
@@ -51,6 +53,7 @@ func DictOfDistinct(t *Thread, items Value, key func(item Value) Value, refuse f
 	var w *shelver
 	var weight, weighed mem.Bytes
 	index := 0
+	recycler, _ := items.(Recycler)
 	thrown := t.unwindTo(func() {
 		for item := range Iterate(t, items) {
 			k := key(item)
@@ -61,7 +64,9 @@ func DictOfDistinct(t *Thread, items Value, key func(item Value) Value, refuse f
 			index++
 			heavy := entrySize + mem.Bytes(weigh(k, 0)+weigh(item, 0))
 			if weight += heavy; w != nil {
-				w.add(k, item, heavy)
+				if w.add(k, item, heavy); glances && recycler != nil && known.key == nil {
+					weight += w.packFrom(recycler, key)
+				}
 				continue
 			}
 			d.Set(t, k, item)
@@ -97,29 +102,76 @@ func isShelvable(key Value) bool {
 // shelver fills a shelf.
 type shelver struct {
 	*spool
-	hashes *engine.Builder
+	// hashes is nil if the first keys ascend. Last is then the latest key, and ascends says that all have.
+	hashes  *engine.Builder
+	last    string
+	ascends bool
 	// waiting holds the pairs of the next page, which take heavy of the heap.
 	waiting []Value
 	heavy   mem.Bytes
 }
 
 func newShelver(s *spool, first *Dict, weight mem.Bytes) *shelver {
-	w := &shelver{spool: s, hashes: s.t.Engine().NewBuilder(column.Int64)}
+	w := &shelver{spool: s, ascends: true}
+	for key := range first.All() {
+		w.note(key)
+	}
+	if w.last = ""; !w.ascends {
+		w.hashes = s.t.Engine().NewBuilder(column.Int64)
+	}
 	for key, value := range first.All() {
 		w.add(key, value, weight/mem.Bytes(first.Len()))
 	}
 	return w
 }
 
-func (w *shelver) add(key, value Value, weight mem.Bytes) {
+// note takes each key in turn.
+func (w *shelver) note(key Value) {
 	if !isShelvable(key) {
 		w.giveUp()
 	}
-	w.hashes.Append(column.OfInt(int64(Hash(w.t, key))))
-	w.waiting, w.heavy = append(w.waiting, Tuple{key, value}), w.heavy+weight
-	if len(w.waiting) >= max(shelfPageItems, w.count/shelfPages) || int(w.heavy) > w.t.pageLimit()/2 {
+	if w.hashes != nil {
+		w.hashes.Append(column.OfInt(int64(Hash(w.t, key))))
+		return
+	}
+	text, _ := key.(Str)
+	w.ascends, w.last = w.ascends && compareIDs(w.last, string(text)) < 0, string(text)
+}
+
+func (w *shelver) fillsPage(items, weight int) bool {
+	return items >= max(shelfPageItems, w.count/shelfPages) || weight > w.t.pageLimit()/2
+}
+
+func (w *shelver) add(key, value Value, weight mem.Bytes) {
+	w.note(key)
+	if w.waiting, w.heavy = append(w.waiting, NewPair(key, value)), w.heavy+weight; w.fillsPage(len(w.waiting), int(w.heavy)) {
 		w.flush()
 	}
+}
+
+// packFrom adds the items that a source can recycle, and returns their weight.
+func (w *shelver) packFrom(source Recycler, key func(Value) Value) (weight mem.Bytes) {
+	t := w.t
+	item := source.Recycle(t, nil)
+	if item == nil {
+		return 0
+	}
+	w.flush()
+	for element := item.(Packable); item != nil; t.poll(0) {
+		p := w.newPage()
+		for ; item != nil && !w.fillsPage(p.count(), p.weight); item = source.Recycle(t, item) {
+			k := key(item)
+			w.note(k)
+			p.tag(packedTuple, int(entrySize))
+			p.Int(2)
+			p.Value(k)
+			p.loaded(element)
+			p.copied(nil)
+		}
+		weight += mem.Bytes(p.weight)
+		w.endPage(p)
+	}
+	return weight
 }
 
 func (w *shelver) flush() {
@@ -129,21 +181,49 @@ func (w *shelver) flush() {
 }
 
 func (w *shelver) finish(call distinctCall, weight mem.Bytes) *Dict {
-	defer w.hashes.Discard()
 	w.flush()
-	t := w.t
-	directory, err := t.Engine().NewDirectory(w.hashes)
-	t.Check(err)
-	s := &shelf{spool: w.spool, directory: directory, weight: weight}
-	if index := int(directory.Repeat); index > 0 {
-		key := s.pair(index)[0]
-		if !Equal(t, key, s.pair(int(directory.Original))[0]) { // two keys with one hash
-			s.giveUp()
+	s := &shelf{spool: w.spool, weight: weight}
+	if !w.ascends {
+		if index := s.makeDirectory(w.hashes); index > 0 {
+			w.t.Learn(call, repeatedKey{index, s.pair(index)[0]})
+			w.t.Restart()
 		}
-		t.Learn(call, repeatedKey{index, key})
-		t.Restart()
 	}
 	return new(Dict).Defer(s)
+}
+
+// makeDirectory takes the hashes of the keys, or nil to compute them. It returns the first item whose key repeats, or 0.
+func (s *shelf) makeDirectory(hashes *engine.Builder) (repeat int) {
+	t := s.t
+	if hashes == nil {
+		hashes = t.Engine().NewBuilder(column.Int64)
+		for page := -1; page < len(s.pages); page++ {
+			for _, key := range s.keys(page) {
+				hashes.Append(column.OfInt(int64(Hash(t, key))))
+			}
+			t.poll(0)
+		}
+	}
+	defer hashes.Discard()
+	directory, err := t.Engine().NewDirectory(hashes)
+	t.Check(err)
+	s.directory, repeat = directory, int(directory.Repeat)
+	if repeat > 0 && !Equal(t, s.pair(repeat)[0], s.pair(int(directory.Original))[0]) { // two keys with one hash
+		s.giveUp()
+	}
+	return repeat
+}
+
+// find returns the only item that may have a key, or -1.
+func (s *shelf) find(key Value, hash uint64) int {
+	if text, ok := key.(Str); ok && s.directory == nil && s.searches <= 1+s.count/itemsPerBisection {
+		return s.bisect(string(text))
+	} else if s.directory == nil {
+		s.makeDirectory(nil)
+	}
+	i, err := s.directory.Find(int64(hash))
+	s.t.Check(err)
+	return int(i)
 }
 
 // shelved returns nil unless d's items are on a shelf.
@@ -187,16 +267,16 @@ func (s *shelf) get(key Value) (v Value, known bool) {
 		return nil, false
 	}
 	s.searches++
-	i, err := s.directory.Find(int64(hash))
-	if t.Check(err); i < 0 {
+	i := s.find(key, hash)
+	if i < 0 {
 		return nil, true
 	}
-	if o := s.recent; o != nil && o.dirty && uint(int(i)-o.start) >= uint(len(o.values)) {
+	if o := s.recent; o != nil && o.dirty && uint(i-o.start) >= uint(len(o.values)) {
 		if s.rewrites++; s.rewrites > 4*len(s.pages)+1024 {
 			s.giveUp()
 		}
 	}
-	if pair := s.use(int(i)); SameOrEqual(t, pair[0], key) {
+	if pair := s.use(i); SameOrEqual(t, pair[0], key) {
 		return pair[1], true
 	}
 	return nil, true

@@ -16,7 +16,7 @@ func (t *Thread) glimpsedKey(key Value) (*glimpsedKey, *frame) {
 
 // loses reports whether the key would be computed without an exception, and be found worse than a bar by its first part alone.
 func (k *glimpsedKey) loses(f *frame, bar float64, largest bool) bool {
-	if g := k.parts[0](f); !g.isNumber() || !(largest && g.number < bar || !largest && g.number > bar) {
+	if g := k.parts[0](f); !g.isNumber() || !isWorse(g.number, bar, largest) {
 		return false
 	}
 	for _, part := range k.parts[1:] {
@@ -45,6 +45,9 @@ type Sieve struct {
 	key       *glimpsedKey
 	frame     *frame
 	generator *generator
+	// glancer, if set, looks ahead of source, for a key that measure computes.
+	glancer *glancer
+	measure func(Value) Value
 }
 
 // NewSieve takes the elements of an iterator, to be ranked by key, which may be nil.
@@ -56,12 +59,53 @@ func NewSieve(t *Thread, source Iterator, key Value, largest bool) *Sieve {
 		}
 	} else if g, ok := source.(*generator); ok && g.loop != nil && !g.loop.shuffled && (key == nil || key == None) {
 		s.key, s.generator = &g.loop.code.key, g
+	} else if elements, ok := source.(*listIterator); ok {
+		var glances []glance
+		if glances, s.measure = t.measureOf(key); glances != nil {
+			s.glancer = &glancer{borrower: borrower{listIterator: elements}, glances: glances, id: -1}
+		}
 	}
 	return s
 }
 
+// measureOf returns what a key function looks at, and the function, if it only measures. Otherwise it returns no glances.
+func (t *Thread) measureOf(key Value) ([]glance, func(Value) Value) {
+	switch fn := key.(type) {
+	case *Builtin:
+		if fn.Module == "builtins" && fn.Name == "len" {
+			return []glance{{}}, func(v Value) Value { return t.Int(Len(t, v)) }
+		}
+	case *Function:
+		if fn.code.measures && fn.code.params.takesExactly(1) {
+			return t.glancesAt(fn.code.scope.Locals[0]), func(v Value) Value { return Call1(t, fn, v) }
+		}
+	}
+	return nil, nil
+}
+
+// passLosers moves over the packed elements that measure worse than a bar.
+func (s *Sieve) passLosers(t *Thread, bar Value) {
+	for lead, ok := exactFloat(bar); ok; t.Tick() {
+		v := s.glancer.peek(t)
+		if v == nil {
+			return
+		}
+		if measured, ok := exactFloat(s.measure(v)); !ok || !isWorse(measured, lead, s.largest) {
+			return
+		}
+		s.glancer.next++
+	}
+}
+
+func isWorse(number, bar float64, largest bool) bool {
+	return largest && number < bar || !largest && number > bar
+}
+
 // Next returns the next element, or nil. It may skip those whose keys are worse than bar, if that is not nil.
 func (s *Sieve) Next(t *Thread, bar Value) Value {
+	if s.glancer != nil {
+		s.passLosers(t, bar)
+	}
 	if s.key == nil {
 		return s.source.Next(t)
 	}
@@ -71,7 +115,7 @@ func (s *Sieve) Next(t *Thread, bar Value) Value {
 		return t.keep(&v)
 	}
 	if s.generator != nil {
-		return s.generator.step(t, Loan{}, func(f *frame) bool { return s.key.loses(f, lead, s.largest) })
+		return s.generator.step(t, Loan{}, func(f *frame) bool { return s.key.loses(f, lead, s.largest) }, nil)
 	}
 	for slot := &s.frame.vars[0]; ; t.Tick() {
 		v := Lend(t, s.source, Loan{Subscripted, slot})

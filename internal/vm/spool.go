@@ -83,6 +83,7 @@ type views struct {
 	// open is in the order of opening.
 	open                   []*openPage
 	buffer                 []byte
+	values                 []Value
 	packer                 Packer
 	unpacker               Unpacker
 	tables                 packTables
@@ -201,8 +202,7 @@ func (s *spool) at(i int) Value {
 		// An int is quicker to read again than to keep.
 		if o.data != nil {
 			if packed := o.packed(i); packed[0] == packedInt {
-				n, _ := encoding.Varint(packed[1:])
-				return s.t.int(Int(n))
+				return s.t.int(intOf(packed))
 			}
 		}
 		o.values[i] = o.unpack(i)
@@ -241,27 +241,47 @@ func (s *spool) open(index int) *openPage {
 	if o := s.opened(index); o != nil {
 		return o
 	}
-	t, v := s.t, &s.t.views
 	if index > s.last+1 || index < s.last-1 {
 		s.misses++
 	}
+	follows := index == s.last+1
 	s.last = index
 	s.makeRoom()
-	end, size := s.count, int(s.pages[index].size)
-	if index+1 < len(s.pages) {
-		end = s.pages[index+1].start
-	}
-	o := s.opening(index, end-s.pages[index].start)
-	if size == 0 {
+	o := s.opening(index, s.length(index))
+	if s.pages[index].size == 0 {
 		o.read(s.source.Page(index))
-		return o
+	} else {
+		o.data, o.ends = s.fetch(index)
+		if follows {
+			s.t.env.Scratch.ReadAhead(s.pages[index].offset + int64(len(o.data)) - 1)
+		}
 	}
-	t.Reserve(mem.Bytes(size))
-	o.data, v.buffer = slices.Grow(v.buffer[:0], size)[:size], nil
-	_, err := t.env.Scratch.ReadAt(o.data, s.pages[index].offset)
-	t.Check(err)
-	o.ends = o.data[size-4*len(o.values):]
 	return o
+}
+
+// length is the number of elements in a page.
+func (s *spool) length(index int) int {
+	if index+1 < len(s.pages) {
+		return s.pages[index+1].start - s.pages[index].start
+	}
+	return s.count - s.pages[index].start
+}
+
+// fetch reads a page from scratch.
+func (s *spool) fetch(index int) (data, ends []byte) {
+	t, v, size := s.t, &s.t.views, int(s.pages[index].size)
+	t.Reserve(mem.Bytes(size))
+	data, v.buffer = slices.Grow(v.buffer[:0], size)[:size], nil
+	_, err := t.env.Scratch.ReadAt(data, s.pages[index].offset)
+	t.Check(err)
+	return data, data[size-4*s.length(index):]
+}
+
+// spareBuffer keeps the memory of a page for the next.
+func (v *views) spareBuffer(data []byte) {
+	if data != nil && cap(data) <= 2*pageWeight {
+		v.buffer = data
+	}
 }
 
 // makeRoom closes pages before another opens. A list keeps one, for a loop that looks back.
@@ -275,8 +295,9 @@ func (s *spool) makeRoom() {
 }
 
 func (s *spool) opening(index, count int) *openPage {
-	o := &openPage{spool: s, index: index, start: s.pages[index].start, values: make([]Value, count)}
-	s.t.views.open = append(s.t.views.open, o)
+	v := &s.t.views
+	o := &openPage{spool: s, index: index, start: s.pages[index].start, values: slices.Grow(v.values[:0], count)[:count]}
+	v.open, v.values = append(v.open, o), nil
 	return o
 }
 
@@ -324,7 +345,7 @@ func (o *openPage) close() {
 		}
 		s.write(p)
 	}
-	if o.data != nil && cap(o.data) <= 2*pageWeight {
-		v.buffer = o.data
-	}
+	v.spareBuffer(o.data)
+	clear(o.values)
+	v.values, o.values = o.values, nil
 }

@@ -122,7 +122,7 @@ func (r *Records) Fill(b *Block, offset int64) {
 		b.Rows, b.Spans, at = append(b.Rows, row), spans, next
 	}
 	// A record that was only cut short comes first in the next block.
-	if b.Next += int64(at); at == 0 || r.AllBreaks && hasRareBreak(text[:at]) {
+	if b.Next += int64(at); at == 0 || r.AllBreaks && r.wide && hasRareBreak(text[:at]) {
 		b.Err = &Refusal{offset}
 	}
 }

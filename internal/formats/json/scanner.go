@@ -27,8 +27,8 @@ type Scanner struct {
 	root           step
 	steps, layouts int
 	known          [maxSteps + 1]*Layout
-	// escaped says that a string had a backslash.
-	escaped bool
+	// escaped says that a string had a backslash, and wide that one was not ASCII.
+	escaped, wide bool
 }
 
 // Space returns the first position from at that is not white space.
@@ -142,7 +142,7 @@ func (s *Scanner) string(text string, at int) int {
 		case c == '\\':
 			s.escaped, at = true, escape(text, at)
 		case c >= utf8.RuneSelf:
-			at = wide(text, at)
+			s.wide, at = true, wide(text, at)
 		case c < ' ':
 			return refused
 		default:

@@ -75,6 +75,11 @@ func openArchive(file io.ReaderAt, size int64) map[string]*zip.File {
 
 // read calls parse with a scanner inside the root element of a part.
 func (b *Book) read(name string, limit uint64, parse func(*scanner)) {
+	b.readPausing(name, limit, nil, parse)
+}
+
+// readPausing is read. If pause is set, it calls that before each window, and takes no second thread.
+func (b *Book) readPausing(name string, limit uint64, pause func(), parse func(*scanner)) {
 	part := b.parts[name]
 	switch {
 	case part == nil:
@@ -90,9 +95,9 @@ func (b *Book) read(name string, limit uint64, parse func(*scanner)) {
 		fail("%s cannot be read: %v", name, err)
 	}
 	defer inflated.Close() //nolint:errcheck // it is only read
-	s := &scanner{part: name, in: inflated, store: b.store}
+	s := &scanner{part: name, in: inflated, store: b.store, pause: pause}
 	defer s.close()
-	if b.store.Threads > 1 && part.UncompressedSize64 > 2*chunks*chunkSize {
+	if b.store.Threads > 1 && pause == nil && part.UncompressedSize64 > 2*chunks*chunkSize {
 		ahead := readAhead(b.store.Arena, inflated)
 		defer ahead.stop()
 		s.in = ahead
@@ -113,6 +118,8 @@ type ahead struct {
 	empty, filled chan []byte
 	current, rest []byte
 	err           error // set before filled is closed
+	// meanwhile, if set, does a little other work in place of waiting, and reports whether it has.
+	meanwhile func() bool
 }
 
 func readAhead(a *arena.Arena, in io.Reader) *ahead {
@@ -149,6 +156,9 @@ func (r *ahead) Read(p []byte) (int, error) {
 	for len(r.rest) == 0 {
 		if r.current != nil {
 			r.empty <- r.current
+		}
+		for r.meanwhile != nil && len(r.filled) == 0 && r.meanwhile() {
+			continue
 		}
 		var open bool
 		if r.current, open = <-r.filled; !open {

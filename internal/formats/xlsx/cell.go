@@ -3,6 +3,7 @@ package xlsx
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 )
 
 // Kind is what a cell holds.
@@ -60,19 +61,22 @@ func (c *Cell) Float() float64 { return math.Float64frombits(uint64(c.Number)) }
 // Declared is the t attribute of a Blank cell.
 func (c *Cell) Declared() string { return declaredNames()[c.Number] }
 
+// pack writes the kind and the size of a number in one byte, the column, the style, and then the number.
+// For a cell with text, that is the length of the text, which follows.
 func (c *Cell) pack(to []byte) []byte {
-	to = binary.AppendUvarint(binary.AppendUvarint(append(to, byte(c.Kind)), uint64(c.Column)), uint64(c.Style))
-	switch {
-	case c.Kind >= Text:
-		return append(binary.AppendUvarint(to, uint64(len(c.Text))), c.Text...)
-	case c.Kind == Float || c.Kind == DateTime:
-		return binary.LittleEndian.AppendUint64(to, uint64(c.Number))
-	default:
-		return binary.AppendUvarint(to, uint64(c.Number))
+	number := uint64(c.Number)
+	if c.Kind >= Text {
+		number = uint64(len(c.Text))
 	}
+	size := (bits.Len64(number) + 7) / 8
+	to = binary.AppendUvarint(binary.AppendUvarint(append(to, byte(c.Kind)|byte(size)<<4), uint64(c.Column)), uint64(c.Style))
+	if to = binary.LittleEndian.AppendUint64(to, number)[:len(to)+size]; c.Kind >= Text {
+		return append(to, c.Text...)
+	}
+	return to
 }
 
-// Row is packed cells, from left to right.
+// Row is packed cells, from left to right. A word can be loaded anywhere in it, since the index of its block follows.
 type Row []byte
 
 // Next reads the first cell and drops it from the row. It reports false if there is none.
@@ -81,31 +85,33 @@ func (r *Row) Next(c *Cell) bool {
 	if len(p) == 0 {
 		return false
 	}
-	var x uint64
-	c.Kind = Kind(p[0])
-	if p[1]|p[2] < 0x80 {
+	size := uint(p[0] >> 4)
+	if c.Kind = Kind(p[0] & 15); p[1]|p[2] < 0x80 {
 		c.Column, c.Style, p = int(p[1]), int(p[2]), p[3:]
 	} else {
-		x, p = uvarint(p[1:])
-		c.Column = int(x)
-		x, p = uvarint(p)
-		c.Style = int(x)
+		c.Column, p = uvarint(p[1:])
+		c.Style, p = uvarint(p)
 	}
-	switch {
-	case c.Kind == Float || c.Kind == DateTime:
-		c.Number, p = int64(binary.LittleEndian.Uint64(p)), p[8:]
-	case c.Kind >= Text:
-		x, p = uvarint(p)
-		c.Text, p = p[:x], p[x:]
-	default:
-		x, p = uvarint(p)
-		c.Number = int64(x)
+	number := binary.LittleEndian.Uint64(p[:8]) & (1<<(8*size) - 1)
+	if p = p[size:]; c.Kind >= Text {
+		c.Text, p = p[:number], p[number:]
+	} else {
+		c.Number = int64(number)
 	}
 	*r = p
 	return true
 }
 
-func uvarint(p []byte) (uint64, []byte) {
+// Near drops first cells that lie before a column, for as long as they need no decoding.
+func (r Row) Near(column int) Row {
+	at := 0
+	for at < len(r) && int(r[at+1]) < column && r[at+1]|r[at+2] < 0x80 && Kind(r[at]&15) < Text {
+		at += 3 + int(r[at]>>4)
+	}
+	return r[at:]
+}
+
+func uvarint(p []byte) (int, []byte) {
 	x, n := binary.Uvarint(p)
-	return x, p[n:]
+	return int(x), p[n:]
 }

@@ -55,11 +55,15 @@ func (b *Book) Load(tab int, formulas bool, until int) (sheet *Sheet, err error)
 	w := &writer{store: b.store}
 	defer w.buffer.Free(b.store.Arena)
 	b.read(sheet.part, maxSheet, func(s *scanner) {
+		defer b.loadStringsMeanwhile(sheet, s)()
 		(&parser{scanner: s, book: b, sheet: sheet, writer: w, formulas: formulas, until: until}).parse()
 		sheet.Account.Bytes, sheet.Account.Claimed = s.bytes, int64(b.parts[sheet.part].UncompressedSize64)
 	})
 	sheet.stored(w)
-	b.loadStrings(sheet.strings)
+	b.loadStrings(sheet.strings, nil)
+	if sheet.strings > b.strings.count {
+		fail("a cell uses shared string %d of %d", sheet.strings, b.strings.count)
+	}
 	b.sheets[key] = sheet
 	return sheet, nil
 }
@@ -106,6 +110,13 @@ func (s *Sheet) Row(number int) (Row, error) {
 	if last.sheet == s && last.number == number {
 		return last.row, nil
 	}
+	if rows := last.rows; last.sheet == s && rows.Len() > 0 {
+		if i := number - rows.Number(0); uint(i) < uint(rows.Len()) && rows.Number(i) == number {
+			last.number, last.row = number, rows.Row(i)
+			return last.row, nil
+		}
+	}
+	last.rows = Block{}
 	row, err := s.search(number)
 	if last.sheet, last.number, last.row = s, number, row; err != nil {
 		last.sheet = nil
@@ -121,6 +132,7 @@ func (s *Sheet) search(number int) (row Row, err error) {
 		}
 	}
 	rows := s.book.store.cached(&s.blocks[s.finger])
+	s.book.store.last.rows = rows
 	if i := rows.Search(number); rows.Number(i) == number {
 		return rows.Row(i), nil
 	}

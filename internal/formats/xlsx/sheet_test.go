@@ -187,6 +187,32 @@ func TestRowsAndStringsSpill(t *testing.T) {
 	}
 }
 
+func TestStringsAreReadWhileASheetInflates(t *testing.T) {
+	const count = 3 * firstStrings
+	var rows, words strings.Builder
+	for i := range count {
+		fmt.Fprintf(&rows, `<row><c t="s"><v>%d</v></c></row>%s`, count-1-i, strings.Repeat(" ", 200))
+		fmt.Fprintf(&words, "<si><t>word %d</t></si>", count-1-i)
+	}
+	cells, err := dump(t, workbook(t, rows.String(), words.String(), nil))
+	if must(t, err); len(cells) != count {
+		t.Fatalf("there are %d cells", len(cells))
+	}
+	for i, cell := range cells {
+		if cell != fmt.Sprintf("A%d 0 word %d", i+1, i) {
+			t.Fatalf("cell %d is %q", i, cell)
+		}
+	}
+	for want, data := range map[string][]byte{
+		"is not a string": workbook(t, rows.String(), words.String()+"<a/>", nil),
+		"closes nothing":  workbook(t, rows.String()+"<row><c></row>", words.String(), nil),
+	} {
+		if _, err := dump(t, data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error that says %q", err, want)
+		}
+	}
+}
+
 func TestDamageIsNamed(t *testing.T) {
 	const row = `<row r="1"><c r="A1"><v>1</v></c></row>`
 	padded := row + strings.Repeat(strings.Repeat(" ", 1000)+"<!---->", 1000)

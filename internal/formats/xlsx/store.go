@@ -38,6 +38,8 @@ type Store struct {
 		sheet  *Sheet
 		number int
 		row    Row
+		// rows is its block.
+		rows Block
 	}
 }
 

@@ -3,6 +3,7 @@ package xlsx
 import (
 	"bytes"
 	"encoding/binary"
+	"iter"
 	"math"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
@@ -67,7 +68,7 @@ func (b *Book) StringsRoom() mem.Bytes {
 	return 0
 }
 
-func (b *Book) loadStrings(needed int) {
+func (b *Book) loadStrings(needed int, pause func()) {
 	t, store := &b.strings, b.store
 	if needed > t.count && !t.complete && t.part != "" {
 		limit := math.MaxInt
@@ -75,11 +76,28 @@ func (b *Book) loadStrings(needed int) {
 			limit = firstStrings
 		}
 		store.reserve(&store.strings, store.Strings)
-		b.read(t.part, maxSheet, func(s *scanner) { t.read(s, limit) })
+		b.readPausing(t.part, maxSheet, pause, func(s *scanner) { t.read(s, limit) })
 	}
-	if needed > t.count {
-		fail("a cell uses shared string %d of %d", needed, t.count)
+}
+
+// loadStringsMeanwhile fills the time in which a sheet's scanner waits for its inflater with reading the strings,
+// once the sheet is known to need them all. What it returns reads the rest.
+func (b *Book) loadStringsMeanwhile(sheet *Sheet, s *scanner) (finish func()) {
+	inflater, isAhead := s.in.(*ahead)
+	// A larger table would outlast the waiting, and is quicker with a thread of its own.
+	if table := b.parts[b.strings.part]; !isAhead || table == nil || table.UncompressedSize64 > b.parts[sheet.part].UncompressedSize64/4 {
+		return func() {}
 	}
+	next, stop := iter.Pull(func(yield func(struct{}) bool) {
+		b.loadStrings(sheet.strings, func() { yield(struct{}{}) })
+	})
+	inflater.meanwhile = func() (worked bool) {
+		if sheet.strings > firstStrings {
+			_, worked = next()
+		}
+		return worked
+	}
+	return stop
 }
 
 // read starts the table again. It takes the strings that are in memory from the old one,

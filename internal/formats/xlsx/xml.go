@@ -28,6 +28,7 @@ type scanner struct {
 	part  string
 	in    io.Reader
 	store *Store
+	pause func()
 
 	memory []byte
 	rest   []byte // unread, in memory
@@ -65,6 +66,9 @@ func (s *scanner) refill() bool {
 		return false
 	}
 	arena.Must(s.store.Context.Err())
+	if s.pause != nil {
+		s.pause()
+	}
 	old := s.memory
 	if len(s.rest) >= maxToken {
 		s.fail("a tag or a text is longer than %d bytes", maxToken)

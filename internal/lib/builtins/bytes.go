@@ -49,7 +49,7 @@ func bytesClass() vm.Class {
 	return vm.Class{Type: vm.BytesType, Element: vm.IntType, New: constructor(vm.BytesType, "source, encoding, errors=", func(t *vm.Thread, a vm.Args) vm.Value {
 		return vm.Bytes(codecOf(t, a, 1).Encode(t, a.Str(t, 0, "")))
 	}), Members: []vm.Member{
-		searching("count", strings.Count), searching("find", strings.Index), searching("rfind", strings.LastIndex),
+		searching("count", pystr.Count), searching("find", pystr.Index), searching("rfind", strings.LastIndex),
 		affix("startswith", strings.HasPrefix), affix("endswith", strings.HasSuffix),
 		strippingBytes("strip", pystr.Both), strippingBytes("lstrip", pystr.Left), strippingBytes("rstrip", pystr.Right),
 		recasingBytes("lower", 'A'), recasingBytes("upper", 'a'),

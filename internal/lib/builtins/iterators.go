@@ -119,7 +119,7 @@ func mapValues(t *vm.Thread, a vm.Args) vm.Value {
 	}
 	sources := Iterators(t, slices.Concat(a.At[1:], a.Rest))
 	if len(sources) == 1 {
-		return &mapped{function: a.At[0], source: sources[0], parse: vm.ParserOf(t, a.At[0]), lines: vm.Lines(sources[0])}
+		return newMapped(t, a.At[0], sources[0])
 	}
 	return iterator(func() vm.Value {
 		if row := across(t, sources); len(row) == len(sources) {

@@ -44,6 +44,16 @@ type mapped struct {
 	// parse and lines are the function and the source, if they are of those kinds.
 	parse vm.Parser
 	lines vm.LineSource
+	// parsed is lines too, if that may have done the function's work.
+	parsed vm.ParsedLines
+}
+
+func newMapped(t *vm.Thread, function vm.Value, source vm.Iterator) *mapped {
+	m := &mapped{function: function, source: source, parse: vm.ParserOf(t, function), lines: vm.Lines(source)}
+	if parsed, ok := m.lines.(vm.ParsedLines); ok && m.parse != nil && parsed.Parses(function.(*vm.Builtin)) {
+		m.parsed = parsed
+	}
+	return m
 }
 
 func (*mapped) Type() *vm.Type { return vm.IteratorType }
@@ -54,6 +64,11 @@ func (m *mapped) Next(t *vm.Thread) vm.Value { return m.Lend(t, vm.Loan{}) }
 func (m *mapped) Lend(t *vm.Thread, loan vm.Loan) (v vm.Value) {
 	if m.source == nil {
 		return nil
+	}
+	if m.parsed != nil {
+		if v = m.parsed.NextParsed(t, loan); v != nil {
+			return v
+		}
 	}
 	t.Descend()
 	if m.parse == nil || m.lines == nil {

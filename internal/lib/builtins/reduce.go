@@ -208,7 +208,7 @@ func Sum(t *vm.Thread, iterable, total vm.Value) vm.Value {
 		}
 		more := true
 		if n, ok := total.(vm.Int); ok {
-			total, more = sumInts(t, n, source, next)
+			total, more = sumInts(t, n, source)
 		}
 		if f, ok := total.(vm.Float); ok && more {
 			total, more = sumFloats(t, float64(f), next)
@@ -239,18 +239,18 @@ func machineInt(v vm.Value) (vm.Int, bool) {
 	return 0, false
 }
 
-func sumInts(t *vm.Thread, total vm.Int, source vm.Iterator, next func() vm.Value) (_ vm.Value, more bool) {
+func sumInts(t *vm.Thread, total vm.Int, source vm.Iterator) (_ vm.Value, more bool) {
 	add := func(n vm.Int) (fits bool) {
 		if fits = total+n < total == (n < 0); fits {
 			total += n
 		}
 		return fits
 	}
-	for v := next(); v != nil; v = next() {
+	for v := vm.NextUntaken(t, source, add); v != nil; v = vm.NextUntaken(t, source, add) {
 		if n, ok := machineInt(v); !ok || !add(n) {
 			return vm.Binary(t, vm.Add, total, v), true
 		}
-		vm.TakeInts(t, source, add)
+		t.Tick()
 	}
 	return total, false
 }

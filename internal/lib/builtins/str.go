@@ -17,7 +17,7 @@ func self(a vm.Args) string { return string(a.Self.(vm.Str)) }
 func strClass() vm.Class {
 	makeTrans := opaque("maketrans", "x, y=, z=, /", vm.DictType, makeTable)
 	makeTrans.Static = true
-	return vm.Class{Type: vm.StrType, Item: vm.StrType, Element: vm.StrType, New: constructor(vm.StrType, "object=, encoding=, errors=", newStr), Members: []vm.Member{
+	return vm.Class{Type: vm.StrType, Item: vm.StrType, Element: vm.StrType, New: strConstructor(), Members: []vm.Member{
 		recasing("lower", pystr.Lower), recasing("upper", pystr.Upper), recasing("title", pystr.Title),
 		recasing("capitalize", pystr.Capitalize), recasing("casefold", pystr.Casefold), recasing("swapcase", pystr.Swapcase),
 		predicate("isalnum", pystr.IsAlnum), predicate("isalpha", pystr.IsAlpha), predicate("isascii", pystr.IsASCII),
@@ -76,10 +76,10 @@ func counting() vm.Member {
 	return quickOnStr(pure("count", "sub, start=, end=, /", vm.IntType, func(t *vm.Thread, a vm.Args) vm.Value {
 		sub := a.Str(t, 0, "")
 		if s, _, ok := window(t, a); ok {
-			return vm.Int(strings.Count(s, sub))
+			return vm.Int(pystr.Count(s, sub))
 		}
 		return vm.Int(0)
-	}), func(t *vm.Thread, s, sub string) vm.Value { return t.Int(strings.Count(s, sub)) })
+	}), func(t *vm.Thread, s, sub string) vm.Value { return t.Int(pystr.Count(s, sub)) })
 }
 
 func encoding() vm.Member {
@@ -90,6 +90,17 @@ func encoding() vm.Member {
 		return vm.Bytes(codecOf(t, a, 0).Encode(t, self(a)))
 	})
 	member.Bare = func(_ *vm.Thread, self vm.Value) vm.Value { return vm.Encoded(self) }
+	return member
+}
+
+func strConstructor() *vm.Member {
+	member := constructor(vm.StrType, "object=, encoding=, errors=", newStr)
+	member.Quick = func(t *vm.Thread, _, object vm.Value) vm.Value {
+		if textual, ok := object.(vm.Textual); ok {
+			return textual.BoxedStr(t)
+		}
+		return nil
+	}
 	return member
 }
 

@@ -79,8 +79,13 @@ func (c *counter) count(t *vm.Thread, op vm.Op, a vm.Args) {
 	if mapping, ok := vm.Plain(a.Or(0, vm.None)).(*vm.Dict); ok {
 		c.merge(t, op, mapping)
 	} else if a.Has(0) {
-		for key := range vm.Iterate(t, a.At[0]) {
-			c.dict.Set(t, key, vm.Binary(t, op, c.GetItem(t, key), vm.Int(1)))
+		one := func(key vm.Value) { c.dict.Set(t, key, vm.Binary(t, op, c.GetItem(t, key), vm.Int(1))) }
+		if op == vm.Add {
+			c.dict.CountEach(t, a.At[0], one)
+		} else {
+			for key := range vm.Iterate(t, a.At[0]) {
+				one(key)
+			}
 		}
 	}
 	if len(a.Keywords) > 0 {

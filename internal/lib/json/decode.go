@@ -26,12 +26,15 @@ type Decoder struct {
 	spans          [256]format.Span
 	// Ahead may be nil.
 	Ahead Ahead
+	// inPlace is the one record whose fields may lie in the memory of Ahead.
+	inPlace *record
 }
 
 // Ahead has indexed text before the program came to it.
 type Ahead interface {
-	// Indexed returns nil unless text is an object that it knows, with at most line ends after it. The spans must not be kept.
-	Indexed(text string) (*format.Layout, []format.Span)
+	// Indexed returns no layout unless text is an object that it knows, with at most line ends after it.
+	// The fields are good until it calls the decoder's Release.
+	Indexed(text string) Fields
 }
 
 // DecoderOf returns the thread's decoder.

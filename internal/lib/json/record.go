@@ -78,8 +78,9 @@ type record struct {
 	Fields
 	// parts holds the arrays and objects that have been handed out, by field.
 	parts []vm.Value
-	// buffer holds Text if that was borrowed.
+	// buffer holds Text if that was borrowed, and spans holds Spans.
 	buffer []byte
+	spans  []format.Span
 }
 
 // narrowRecord spares a second allocation.
@@ -93,24 +94,64 @@ func (d *Decoder) Lazy(text string) vm.Value { return d.parse(text, false, vm.Lo
 
 // parse is vm.Member's Parse.
 func (d *Decoder) parse(text string, borrowed bool, loan vm.Loan) vm.Value {
+	if d.Ahead != nil {
+		if fields := d.Ahead.Indexed(text); fields.Layout != nil {
+			return d.InPlace(fields, loan)
+		}
+	}
 	layout, spans := d.index(text)
 	if layout == nil {
 		return nil
 	}
+	r := d.spare(loan)
+	if r == d.inPlace {
+		d.inPlace = nil
+	}
+	r.Fields = Fields{text, layout, spans}
+	r.own(borrowed)
+	return loan.Give(&r.dict)
+}
+
+// spare returns the record that a loan lets be filled again, or a new one.
+func (d *Decoder) spare(loan vm.Loan) *record {
 	r, _ := loan.Spare().(*record)
 	if r == nil {
 		narrow := new(narrowRecord)
-		r, narrow.Decoder, narrow.Spans = &narrow.record, d, narrow.room[:0]
+		r, narrow.Decoder, narrow.spans = &narrow.record, d, narrow.room[:0]
 		r.dict.Defer(r)
 	}
+	r.parts = nil
+	return r
+}
+
+// own copies the spans, and the text too if that is borrowed.
+func (r *record) own(borrowed bool) {
 	if borrowed {
-		d.t.Reserve(mem.Bytes(max(len(text)-cap(r.buffer), 0)))
-		r.buffer = append(r.buffer[:0], text...)
-		text = unsafe.String(unsafe.SliceData(r.buffer), len(text))
+		r.t.Reserve(mem.Bytes(max(len(r.Text)-cap(r.buffer), 0)))
+		r.buffer = append(r.buffer[:0], r.Text...)
+		r.Text = unsafe.String(unsafe.SliceData(r.buffer), len(r.buffer))
 	}
-	r.Text, r.Layout, r.parts = text, layout, nil
-	r.Spans = append(r.Spans[:0], spans...)
+	r.spans = append(r.spans[:0], r.Spans...)
+	r.Spans = r.spans
+}
+
+// InPlace returns the dict of fields that are good until Release. A loop that keeps no row copies none.
+func (d *Decoder) InPlace(fields Fields, loan vm.Loan) vm.Value {
+	r := d.spare(loan)
+	if r != d.inPlace {
+		d.Release()
+		d.inPlace = r
+	}
+	r.Fields = fields
 	return loan.Give(&r.dict)
+}
+
+// Release comes before the memory of the fields that InPlace took is used again.
+func (d *Decoder) Release() {
+	if r := d.inPlace; r != nil {
+		d.inPlace = nil
+		r.own(true)
+	}
 }
 
 // Adopt makes dict, which stood for another form of the same object, stand for text.
@@ -123,11 +164,6 @@ func (d *Decoder) Adopt(dict *vm.Dict, text string) vm.Record {
 
 // index returns a nil layout unless text is one object. The spans are good until the next call.
 func (d *Decoder) index(text string) (*format.Layout, []format.Span) {
-	if d.Ahead != nil {
-		if layout, spans := d.Ahead.Indexed(text); layout != nil {
-			return layout, spans
-		}
-	}
 	if len(text) > int(lazyText) {
 		return nil, nil
 	}

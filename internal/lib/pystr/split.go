@@ -182,7 +182,7 @@ func Offset(s string, n int) int {
 
 // Find is str.find, or rfind from the Right.
 func Find(s, sub string, from Side) int {
-	index := strings.Index
+	index := Index
 	if from == Right {
 		index = strings.LastIndex
 	}

@@ -18,11 +18,12 @@ const feedBlocks = 4
 // objects among them. The program still gets each line, and json.loads finds its work done.
 // For a csv reader it finds the cells instead.
 type Feed struct {
-	t      *vm.Thread
-	blocks []*format.Block
-	lines  format.Lines
-	ahead  *readAhead
-	from   Stream
+	t       *vm.Thread
+	decoder *json.Decoder
+	blocks  []*format.Block
+	lines   format.Lines
+	ahead   *readAhead
+	from    Stream
 	// block holds the lines that are being given, of which taken have been.
 	block *format.Block
 	taken int
@@ -48,13 +49,13 @@ const FeedWindows = mem.Bytes(feedBlocks * format.BlockSize)
 // StartFeed takes the thread's feed, from another stream if one has it.
 func StartFeed(t *vm.Thread, from Stream) *Feed {
 	f := vm.Local(t, feedKey{}, func() *Feed {
-		f := &Feed{t: t}
+		f := &Feed{t: t, decoder: json.DecoderOf(t)}
 		for range feedBlocks {
 			f.blocks = append(f.blocks, newBlock(t))
 		}
 		t.Defer(f.Stop)
 		t.Finally(f.halt)
-		json.DecoderOf(t).Ahead = f
+		f.decoder.Ahead = f
 		return f
 	})
 	f.Stop()
@@ -75,6 +76,7 @@ func (f *Feed) Line() string {
 			return ""
 		}
 		f.count()
+		f.decoder.Release()
 		f.ahead.empty <- f.block
 		f.block, f.taken = <-f.ahead.full, 0
 		f.t.Tick()
@@ -85,16 +87,34 @@ func (f *Feed) Line() string {
 }
 
 // Indexed implements json.Ahead, for the line that was given last.
-func (f *Feed) Indexed(text string) (*format.Layout, []format.Span) {
-	if f.taken == 0 || f.from.Cells != (Cells{}) {
-		return nil, nil
+func (f *Feed) Indexed(text string) json.Fields {
+	if !f.isObject(f.taken - 1) {
+		return json.Fields{}
 	}
-	row := &f.block.Rows[f.taken-1]
-	if row.Layout == 0 || trimEnd(text) != trimEnd(f.block.Text[row.Start:row.End]) {
-		return nil, nil
+	fields := f.fields(f.taken - 1)
+	if text != fields.Text && trimEnd(text) != trimEnd(fields.Text) {
+		return json.Fields{}
 	}
+	return fields
+}
+
+// Object is json.loads of the next Line. It takes no line, and returns nil, unless that is an object of this block.
+func (f *Feed) Object(loan vm.Loan) vm.Value {
+	if !f.isObject(f.taken) {
+		return nil
+	}
+	f.taken++
+	return f.decoder.InPlace(f.fields(f.taken-1), loan)
+}
+
+func (f *Feed) isObject(i int) bool {
+	return uint(i) < uint(len(f.block.Rows)) && f.block.Rows[i].Layout != 0 && f.from.Cells == Cells{}
+}
+
+func (f *Feed) fields(i int) json.Fields {
+	row := &f.block.Rows[i]
 	layout := f.lines.Layout(row.Layout)
-	return layout, f.block.Spans[row.First:][:len(layout.Keys)]
+	return json.Fields{Text: f.block.Text[row.Start:row.End], Layout: layout, Spans: f.block.Spans[row.First:][:len(layout.Keys)]}
 }
 
 func trimEnd(line string) string {
@@ -119,6 +139,7 @@ func (f *Feed) Stop() {
 	if f.ahead == nil {
 		return
 	}
+	f.decoder.Release()
 	_, full := f.ahead.stop()
 	pieces := []string{f.block.Text[f.count():]}
 	for _, b := range full {

@@ -5,6 +5,7 @@ import (
 
 	format "github.com/skilleffect/skilleffect/internal/formats/json"
 	"github.com/skilleffect/skilleffect/internal/lib/json"
+	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -75,7 +76,7 @@ func (p *page) At(i int) vm.Value {
 func (p *page) Move(record vm.Record, i int) bool {
 	r, ok := record.(*row)
 	if ok = ok && p.block != nil && p.block.Rows[i].Layout != 0; ok {
-		r.Row = p.block.Rows[i]
+		r.Row, r.retained = p.block.Rows[i], ""
 	}
 	return ok
 }
@@ -85,6 +86,15 @@ type row struct {
 	dict vm.Dict
 	page *page
 	format.Row
+	retained string
+}
+
+// Retain implements vm.PassingRecord.
+func (r *row) Retain() {
+	if r.retained == "" && r.page.block != nil {
+		r.page.t.Reserve(mem.Bytes(r.End - r.Start))
+		r.retained = strings.Clone(r.text())
+	}
 }
 
 // text is valid until another block is read.
@@ -92,6 +102,8 @@ func (r *row) text() string {
 	p := r.page
 	if p.block != nil {
 		return p.block.Text[r.Start:r.End]
+	} else if r.retained != "" {
+		return r.retained
 	}
 	return string(p.in.read(p.t, make([]byte, r.End-r.Start), p.offset+int64(r.Start)))
 }

@@ -46,3 +46,19 @@ func TestScanningAheadMissesNoFault(t *testing.T) {
 		}
 	}
 }
+
+func TestADictOfRecordsFoundAheadChangesNoAnswer(t *testing.T) {
+	data := manyRecords(30_000)
+	const body = `try:
+    d = SeqIO.to_dict(records)
+    print(len(d), [(k, str(d[k].seq)) for k in ["r29999", "r9", "s", "r20000"] + [f"r{n}" for n in range(5, 40000, 1777)] if k in d])
+except ValueError as error:
+    print(error)`
+	for _, id := range []string{"r20000", "s", "r19999", "r5"} {
+		input := strings.Replace(data, ">r20000 x", ">"+id+" x", 1)
+		got, want := program("fasta", false, body).Run(t, []byte(input)), program("fasta", true, body).Run(t, stored(t, input, true))
+		if repeats := id == "r19999" || id == "r5"; got.Outcome != job.Published || got.Output != want.Output || strings.Contains(got.Output, "Duplicate") != repeats {
+			t.Errorf("with %s: got %s, %.200q, want %.200q", id, got.Outcome, got.Output, want.Output)
+		}
+	}
+}

@@ -165,7 +165,7 @@ func recordClass() vm.Class {
 	}
 	for which, name := range labelNames {
 		members = append(members, vm.Member{Name: name, Returns: vm.StrType, Get: func(t *vm.Thread, self vm.Value) vm.Value {
-			return vm.Str(self.(*record).label(t, which))
+			return self.(*record).labelStr(t, which)
 		}})
 	}
 	for _, name := range []string{"upper", "lower"} {

@@ -6,8 +6,19 @@ import (
 )
 
 // toDict is SeqIO.to_dict.
-func toDict(t *vm.Thread, records vm.Value, key func(vm.Value) vm.Value) *vm.Dict {
-	return vm.DictOfDistinct(t, records, key, func(id vm.Value) { t.Raise(vm.ValueError, "Duplicate key '%s'", vm.Format(t, id, "")) })
+func toDict(t *vm.Thread, a vm.Args) vm.Value {
+	return keyed(t, a.At[0], !a.Has(1), func(item vm.Value) vm.Value {
+		if a.Has(1) {
+			return vm.Call1(t, a.At[1], item)
+		} else if r, ok := item.(*record); ok {
+			return r.labelStr(t, idLabel)
+		}
+		return vm.Attr(t, item, "id")
+	})
+}
+
+func keyed(t *vm.Thread, records vm.Value, byID bool, key func(vm.Value) vm.Value) *vm.Dict {
+	return vm.DictOfDistinct(t, records, key, byID, func(id vm.Value) { t.Raise(vm.ValueError, "Duplicate key '%s'", vm.Format(t, id, "")) })
 }
 
 // index is what SeqIO.index returns. As there, only the record used last keeps a change.
@@ -33,12 +44,13 @@ func newIndex(t *vm.Thread, a vm.Args) vm.Value {
 	} else if raised != nil {
 		t.Throw(raised)
 	}
-	return &index{places: toDict(t, p, func(item vm.Value) vm.Value {
-		title, id := item.(*record).title(t), item.(*record).label(t, idLabel)
+	return &index{places: keyed(t, p, true, func(item vm.Value) vm.Value {
+		title := item.(*record).glimpseTitle(t)
+		id := firstWord(title)
 		if id == "" || title[:len(id)] != id || !pystr.IsASCII(id) || len(title) > len(id) && title[len(id)] != ' ' && title[len(id)] != '\t' || p.scanner.BareReturn {
 			t.Abstain(differs)
 		}
-		return vm.Str(id)
+		return t.Word(id)
 	})}
 }
 

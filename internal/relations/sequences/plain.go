@@ -1,9 +1,6 @@
 package sequences
 
 import (
-	"github.com/skilleffect/skilleffect/internal/asciiset"
-	"github.com/skilleffect/skilleffect/internal/formats/sequences"
-	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/relations/text"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -50,9 +47,9 @@ func (g *generator) Next(t *vm.Thread) vm.Value {
 	case r == nil:
 		return nil
 	case g.fastq:
-		return vm.Tuple{r.titleStr(t), r.seq.str(t), r.scores().str(t)}
+		return vm.Tuple{r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t), r.scores().BoxedStr(t)}
 	default:
-		return vm.NewPair(r.titleStr(t), r.seq.str(t))
+		return vm.NewPair(r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t))
 	}
 }
 
@@ -62,30 +59,7 @@ type pairs struct{ *generator }
 // NextPair implements vm.PairIterator.
 func (p pairs) NextPair(t *vm.Thread) (title, letters vm.Value) {
 	if r := p.next(t); r != nil {
-		return r.titleStr(t), r.seq.str(t)
+		return r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t)
 	}
 	return nil, nil
-}
-
-// titleStr is title as a str, which is copied only once if it is ASCII and lies in one window.
-func (r *record) titleStr(t *vm.Thread) vm.Value {
-	if size := int64(r.head); r.own == nil {
-		if line := r.seq.origin.From(r.seq.start-size, size); int64(len(line)) >= size && pystr.IsASCII(asString(line[:size])) {
-			return t.Word(pystr.Strip(asString(line[1:size]), pystr.Right))
-		}
-	}
-	return vm.Str(r.title(t))
-}
-
-// str is Str, in one allocation.
-func (s *seq) str(t *vm.Thread) vm.Value {
-	if s.origin == nil {
-		return vm.Str(s.Str(t))
-	}
-	return t.Fill(vm.StrType, int(s.length)+asciiset.Slack, func(room []byte) []byte {
-		for piece := range s.span().Pieces(s.origin.store) {
-			room = sequences.AppendLetters(room, piece)
-		}
-		return room
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/mem"
 	"github.com/skilleffect/skilleffect/internal/vm"
@@ -54,6 +55,29 @@ func (s *seq) Len(*vm.Thread) int       { return int(s.length) }
 func (s *seq) Str(t *vm.Thread) string  { return s.read(t, 0, s.length) }
 func (s *seq) Hash(t *vm.Thread) uint64 { return vm.Hash(t, vm.Str(s.Str(t))) }
 
+// BoxedStr implements vm.Textual, in one allocation.
+func (s *seq) BoxedStr(t *vm.Thread) vm.Value {
+	if s.origin == nil {
+		return vm.Str(s.Str(t))
+	}
+	return t.Fill(vm.StrType, int(s.length)+asciiset.Slack, func(room []byte) []byte { return appendLetters(room, s.origin.store, s.span()) })
+}
+
+// Searched implements vm.Textual.
+func (s *seq) Searched() vm.Value { return searchedText{s} }
+
+// searchedText stands for the str of a sequence.
+type searchedText struct{ of *seq }
+
+func (searchedText) Type() *vm.Type { return searchedType }
+
+func (s searchedText) Contains(t *vm.Thread, item vm.Value) bool {
+	if part, ok := item.(vm.Str); ok {
+		return s.of.has(t, string(part))
+	}
+	return vm.Contains(t, s.of.BoxedStr(t), item)
+}
+
 func (s *seq) Repr(t *vm.Thread) string {
 	if s.length > 60 {
 		return "Seq('" + s.read(t, 0, 54) + "..." + s.read(t, s.length-3, s.length) + "')"
@@ -97,7 +121,7 @@ func (s *seq) Iter(t *vm.Thread) vm.Iterator {
 func (s *seq) Reversed(t *vm.Thread) vm.Iterator { return s.changed(t, nil, true).Iter(t) }
 
 func (s *seq) Contains(t *vm.Thread, item vm.Value) bool {
-	return s.find(t, lettersOf(t, item), 0, s.length) >= 0
+	return s.has(t, lettersOf(t, item))
 }
 
 func (s *seq) Compare(t *vm.Thread, op vm.Op, other vm.Value) vm.Value {

@@ -2,6 +2,7 @@ package sequences
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skilleffect/skilleffect/internal/formats/sequences"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
@@ -47,6 +48,13 @@ type details struct {
 }
 
 func firstWord(title string) string {
+	for i := range len(title) {
+		if c := title[i]; c == ' ' && i > 0 {
+			return title[:i]
+		} else if c <= ' ' || c >= utf8.RuneSelf {
+			break
+		}
+	}
 	for word := range pystr.Split(title, "", 1) {
 		return word
 	}
@@ -78,6 +86,27 @@ func (r *record) label(t *vm.Thread, which int) string {
 		return r.title(t)
 	}
 	return strings.Clone(firstWord(r.title(t)))
+}
+
+// glimpseTitle is title, but may be good only until the file is next read.
+func (r *record) glimpseTitle(t *vm.Thread) string {
+	if size := int64(r.head); r.own == nil {
+		if line := r.seq.origin.From(r.seq.start-size, size); int64(len(line)) >= size && pystr.IsASCII(asString(line[:size])) {
+			return pystr.Strip(asString(line[1:size]), pystr.Right)
+		}
+	}
+	return r.title(t)
+}
+
+// labelStr is label as a str, which is copied only once.
+func (r *record) labelStr(t *vm.Thread, which int) vm.Value {
+	switch {
+	case r.own != nil:
+		return vm.Str(r.own.labels[which])
+	case which == descriptionLabel:
+		return t.Word(r.glimpseTitle(t))
+	}
+	return t.Word(firstWord(r.glimpseTitle(t)))
 }
 
 func (r *record) sequence() *seq {

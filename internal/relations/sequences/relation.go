@@ -79,7 +79,7 @@ func (Relation) Bound(scan ir.Scan, config ir.Config) relations.Footprint {
 	footprint := relations.Footprint{
 		Objects: min(mem.Bytes(facts.Size), recordObjects),
 		Windows: arena.Cost(mem.Bytes(windowSize(config))).Times(windowCount),
-		Heap:    mem.Bytes(shortLength(config)).Times(recentCount),
+		Heap:    mem.Bytes(shortLength(config)).Times(recentCount + 1),
 	}
 	if string(scan.Options) == gzipOptions {
 		footprint.Heap = mem.Sum(footprint.Heap, inflater, mem.Bytes(inflatedSize(config)))

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/asciiset"
+	"github.com/skilleffect/skilleffect/internal/lib/pystr"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -23,16 +24,16 @@ func (s *seq) bounds(t *vm.Thread, a vm.Args) (start, end int64) {
 }
 
 // matches calls found with each place of sub, which is not empty, in [start, end), until it
-// returns false. The search goes on stride letters after the start of a match.
+// returns false. The search goes on stride letters after the start of a match. Found must not search.
 func (s *seq) matches(t *vm.Thread, sub string, start, end, stride int64, found func(at int64) bool) {
 	width, reach := int64(len(sub)), s.length
 	if s.isLong() {
 		reach = 256 // it grows, so that a match nearby costs little
 	}
 	for ; end-start >= width; reach = min(2*reach, pieceLength) {
-		piece, next := s.read(t, start, min(start+max(reach, width)+width, end)), 0
+		piece, next := s.glimpse(t, start, min(start+max(reach, width)+width, end)), 0
 		for next < len(piece) {
-			i := strings.Index(piece[next:], sub)
+			i := pystr.Index(piece[next:], sub)
 			if i < 0 {
 				break
 			}
@@ -55,6 +56,13 @@ func (s *seq) find(t *vm.Thread, sub string, start, end int64) int64 {
 		return false
 	})
 	return first
+}
+
+func (s *seq) has(t *vm.Thread, sub string) bool {
+	if s.isLong() {
+		return s.find(t, sub, 0, s.length) >= 0
+	}
+	return pystr.Index(s.glimpse(t, 0, s.length), sub) >= 0
 }
 
 func (s *seq) findLast(t *vm.Thread, sub string, start, end int64) int64 {

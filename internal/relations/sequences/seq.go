@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skilleffect/skilleffect/internal/asciiset"
 	"github.com/skilleffect/skilleffect/internal/formats/sequences"
 	"github.com/skilleffect/skilleffect/internal/lib/codec"
 	"github.com/skilleffect/skilleffect/internal/lib/pystr"
@@ -110,6 +111,19 @@ func (s *seq) whole(t *vm.Thread) string {
 	letters := asString(lettersIn(t, o.store, s.span(), s.length))
 	o.recent[o.next], o.next = compacted{at, letters}, (o.next+1)%recentCount
 	return letters
+}
+
+// glimpse is read, but the result may be good only until the next call.
+func (s *seq) glimpse(t *vm.Thread, from, to int64) string {
+	o := s.origin
+	if o == nil || from == to || s.isLong() {
+		return s.read(t, from, to)
+	}
+	if at := (place{o.store, s.start}); o.glimpsedAt != at {
+		o.glimpsed = appendLetters(slices.Grow(o.glimpsed[:0], int(o.short)+asciiset.Slack), o.store, s.span())
+		o.glimpsedAt = at
+	}
+	return asString(o.glimpsed[from:to])
 }
 
 // viewed returns the view of a long sequence. One with uneven lines is copied to scratch without them.

@@ -41,6 +41,9 @@ type shared struct {
 	recent  [recentCount]compacted
 	next    int
 	layouts map[place]*view
+	// glimpsed holds the letters at glimpsedAt, until others are glimpsed.
+	glimpsed   []byte
+	glimpsedAt place
 	// ahead is the last to have used aheadRoom.
 	ahead     *sequences.Ahead
 	aheadRoom []byte
@@ -171,7 +174,10 @@ func (s *store) find(offset, want int64) *window {
 // lettersIn returns the length letters of a span.
 func lettersIn(t *vm.Thread, text sequences.Text, span sequences.Span, length int64) []byte {
 	t.Reserve(mem.Bytes(length))
-	out := make([]byte, 0, length+asciiset.Slack)
+	return appendLetters(make([]byte, 0, length+asciiset.Slack), text, span)
+}
+
+func appendLetters(out []byte, text sequences.Text, span sequences.Span) []byte {
 	for piece := range span.Pieces(text) {
 		out = sequences.AppendLetters(out, piece)
 	}

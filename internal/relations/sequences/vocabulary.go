@@ -15,6 +15,7 @@ var (
 	recordType    = &vm.Type{Module: "Bio.SeqRecord", Name: "SeqRecord"}
 	perLetterType = &vm.Type{Module: "Bio.SeqRecord", Name: "_RestrictedDict", Base: vm.DictType}
 	iteratorType  = &vm.Type{Module: seqIO + ".Interfaces", Name: "SequenceIterator", Vague: true}
+	searchedType  = &vm.Type{Name: "str", Vague: true}
 	indexType     = &vm.Type{Module: "Bio.File", Name: "_IndexedSeqFileDict"}
 	indexViewType = &vm.Type{Module: "collections.abc", Name: "MappingView", Vague: true}
 
@@ -48,14 +49,7 @@ func (Relation) Vocabulary() vm.Vocabulary {
 				{Name: "index", Params: "filename, format", Returns: indexType, Effect: vm.Reads, Call: newIndex},
 				{Name: "write", Params: "sequences, handle, format", Returns: vm.IntType, Effect: vm.Writes, Target: "handle", Call: write},
 				{Name: "convert", Params: "in_file, in_format, out_file, out_format", Returns: vm.IntType, Effect: vm.Reads, Output: "out_file", Call: convert},
-				{Name: "to_dict", Params: "sequences, key_function=", Returns: vm.DictType, Call: func(t *vm.Thread, a vm.Args) vm.Value {
-					return toDict(t, a.At[0], func(item vm.Value) vm.Value {
-						if a.Has(1) {
-							return vm.Call(t, a.At[1], item)
-						}
-						return vm.Attr(t, item, "id")
-					})
-				}},
+				{Name: "to_dict", Params: "sequences, key_function=", Returns: vm.DictType, Call: toDict},
 			}},
 			{Name: fastaIO, Members: generator("SimpleFastaParser", "handle", format{loose: true})},
 			{Name: qualityIO, Members: generator("FastqGeneralIterator", "source", format{fastq: true})},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/skilleffect/skilleffect/internal/lib/codec"
+	"github.com/skilleffect/skilleffect/internal/lib/json"
 	"github.com/skilleffect/skilleffect/internal/relations/records"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
@@ -67,4 +68,17 @@ func (f *File) NextCells(t *vm.Thread, delimiter, quote byte) (line string, ends
 		ends = r.feed.Ends(cells)
 	}
 	return line, ends
+}
+
+// Parses implements vm.ParsedLines.
+func (*File) Parses(function *vm.Builtin) bool { return json.IsLoads(function) }
+
+// NextParsed implements vm.ParsedLines.
+func (f *File) NextParsed(t *vm.Thread, loan vm.Loan) (v vm.Value) {
+	if r := f.reader(t); r.feed != nil {
+		if v = r.feed.Object(loan); v != nil {
+			r.witness.Rows++
+		}
+	}
+	return v
 }

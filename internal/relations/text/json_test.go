@@ -109,3 +109,23 @@ func TestJSONPostconditionCatchesFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestAMappedRecordOutlivesItsBlock(t *testing.T) {
+	const source = `
+f, total, kept = open("in"), 0, []
+for r in map(json.loads, f):
+    total = (total * 31 + r["n"]) % 1000003
+    if r["n"] % 97 == 0:
+        kept.append(r)
+    if r["n"] == 3000:
+        print(sum(map(len, f)), r["text"])
+print(total, r, kept)
+`
+	for _, end := range []string{"\n", "\r\n"} {
+		data := []byte(someRecords(9000, end))
+		got, want := reading(true, builtinOpen, source).Run(t, data), reading(false, builtinOpen, source).Run(t, data)
+		if got.Outcome != job.Published || got.Output != want.Output {
+			t.Errorf("got %s, %.300q, want %.300q", got.Outcome, got.Output, want.Output)
+		}
+	}
+}

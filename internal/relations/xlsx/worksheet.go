@@ -113,6 +113,7 @@ func (ws *worksheet) find(t *vm.Thread, number, column int, c *xlsx.Cell) bool {
 	if at.row == number && at.column <= column {
 		row = row[len(row)-at.left:]
 	}
+	row = row.Near(column)
 	for left := len(row); row.Next(c) && c.Column <= column; left = len(row) {
 		if at.row, at.column, at.left = number, c.Column, left; c.Column == column {
 			return true
