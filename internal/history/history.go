@@ -38,7 +38,7 @@ const (
 	maxBytes = 256 << 20
 	// FleetJobs is for a NATS server of its own, and EmbeddedJobs for one whose memory is the
 	// service's: the server holds an index of each job's subjects.
-	FleetJobs, EmbeddedJobs = 100_000, 15_000
+	FleetJobs, EmbeddedJobs = 100_000, 10_000
 	messagesPerJob          = 7
 	// duplicates is how long the server drops a second record of one submission.
 	duplicates = 20 * time.Second
