@@ -24,6 +24,8 @@ type placement struct {
 	base    unsafe.Pointer
 	offsets []uint32
 	text    *arena.Region
+	// single says that all rows are of one group, whose state is at base.
+	single bool
 }
 
 // States gives the state of the group of each row in a batch.
@@ -99,7 +101,7 @@ func (f *folder) update(at placement, inputs []column.Vector) {
 		for _, place := range f.argsOf[i] {
 			f.args = append(f.args, inputs[place])
 		}
-		aggregate.update(placement{unsafe.Add(at.base, f.starts[i]), at.offsets, at.text}, f.args)
+		aggregate.update(placement{unsafe.Add(at.base, f.starts[i]), at.offsets, at.text, at.single}, f.args)
 	}
 }
 
@@ -130,7 +132,7 @@ func (r *Rows) Reduce(aggregates ...*Aggregate) (results []column.Scalar, err er
 		if batch.Len > len(offsets) {
 			offsets = arena.Zeroed[uint32](region, max(batch.Len, min(2*len(offsets), maxBatchRows)))
 		}
-		f.update(placement{base, offsets[:batch.Len], region}, batch.Columns)
+		f.update(placement{base, offsets[:batch.Len], region, true}, batch.Columns)
 		return nil
 	})
 	if err != nil {

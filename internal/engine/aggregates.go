@@ -36,18 +36,47 @@ func Count(e *Expr) *Aggregate {
 
 // IntSum adds an Int64 or Bool column, wrapping on overflow.
 func IntSum(e *Expr) *Aggregate {
-	sum := NewAggregate("int sum", column.Int64, func(states States[int64], args []column.Vector) {
-		v := &args[0]
-		for row, x := range v.Ints {
-			if v.Nulls == nil || !v.Nulls[row] {
-				*states.At(row) += x
-			}
-		}
-	}, writeInt, Cast(e, column.Int64))
+	terms := e
+	if e.Type() != column.Bool {
+		terms = Cast(e, column.Int64)
+	}
+	sum := NewAggregate("int sum", column.Int64, updateIntSum, writeInt, terms)
 	if tested := e.testedForGaps(); tested != nil {
 		sum.knownFrom(tested, func(values *spool) (column.Scalar, bool) { return column.OfInt(values.outline.missing()), true })
 	}
 	return sum
+}
+
+func updateIntSum(states States[int64], args []column.Vector) {
+	switch v := &args[0]; {
+	case v.Type == column.Int64:
+		addTerms(states, v.Ints, v.Nulls)
+	case states.at.single && v.Nulls == nil:
+		*(*int64)(states.at.base) += int64(bytes.Count(arena.Raw(v.Bools), []byte{1}))
+	default:
+		addTerms(states, arena.Raw(v.Bools), v.Nulls)
+	}
+}
+
+func addTerms[T int64 | byte](states States[int64], terms []T, nulls []bool) {
+	switch {
+	case nulls != nil:
+		for row, x := range terms {
+			if !nulls[row] {
+				*states.At(row) += int64(x)
+			}
+		}
+	case states.at.single:
+		var total int64
+		for _, x := range terms {
+			total += int64(x)
+		}
+		*(*int64)(states.at.base) += total
+	default:
+		for row, x := range terms {
+			*states.At(row) += int64(x)
+		}
+	}
 }
 
 type kahan struct {

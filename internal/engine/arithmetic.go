@@ -34,6 +34,28 @@ func Divide(a, b *Expr) *Expr {
 	return Binary("/", Cast(a, column.Float64), Cast(b, column.Float64), inVectors(dividing, divide))
 }
 
+// AddSingles is Add for floats, with each result rounded to float32.
+func AddSingles(a, b *Expr) *Expr { return inSingles("+", a, b, inVectors(adding, add)) }
+
+// SubtractSingles is Subtract in float32.
+func SubtractSingles(a, b *Expr) *Expr { return inSingles("-", a, b, inVectors(subtracting, subtract)) }
+
+// MultiplySingles is Multiply in float32.
+func MultiplySingles(a, b *Expr) *Expr { return inSingles("*", a, b, inVectors(multiplying, multiply)) }
+
+// DivideSingles is Divide in float32.
+func DivideSingles(a, b *Expr) *Expr { return inSingles("/", a, b, inVectors(dividing, divide)) }
+
+// inSingles rounds twice, which gives what one operation on two float32 values does.
+func inSingles(name string, a, b *Expr, loop func(out, a, b []float64)) *Expr {
+	return Binary(name+" in float32", a, b, func(out, a, b []float64) {
+		loop(out, a, b)
+		for i := vectorRoundToSingles(out); i < len(out); i++ {
+			out[i] = float64(float32(out[i]))
+		}
+	})
+}
+
 // operation is arithmetic that vector instructions do, with the same result to the bit.
 type operation int
 

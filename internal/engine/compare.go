@@ -44,9 +44,11 @@ func Compare(op Comparison, a, b *Expr) *Expr {
 		out := column.Make(r, column.Bool, a.Len())
 		switch a.Type {
 		case column.Int64:
-			compareNumbers(op, out.Bools, a.Ints, b.Ints)
+			done := vectorCompare(op, false, out.Bools, a.Fixed(), b.Fixed())
+			compareNumbers(op, out.Bools[done:], a.Ints[done:], b.Ints[done:])
 		case column.Float64:
-			compareNumbers(op, out.Bools, a.Floats, b.Floats)
+			done := vectorCompare(op, true, out.Bools, a.Fixed(), b.Fixed())
+			compareNumbers(op, out.Bools[done:], a.Floats[done:], b.Floats[done:])
 		default:
 			for i := range out.Bools {
 				order := bytes.Compare(a.Text(i), b.Text(i))

@@ -141,7 +141,7 @@ func (l *level) foldPart(packed []packedKey, memo wordMemo, positions rowPositio
 	for _, offset := range offsets {
 		t.entry(offset).rows++
 	}
-	l.folder.update(placement{unsafe.Add(t.states(), positionSize), offsets, t.text}, l.part[1:])
+	l.folder.update(placement{unsafe.Add(t.states(), positionSize), offsets, t.text, false}, l.part[1:])
 }
 
 // divert deals the rows that a full table lacks out to partitions. It leaves the others in l.part, and returns their entries.

@@ -82,6 +82,29 @@ func vectorArithmetic(op operation, out, a, b []float64) int {
 	return len(out) &^ 3
 }
 
+func vectorRoundToSingles(values []float64) int {
+	if !useVectors || len(values) < 4 {
+		return 0
+	}
+	roundToSinglesAVX2(&values[0], len(values)/4)
+	return len(values) &^ 3
+}
+
+//go:noescape
+func roundToSinglesAVX2(values *float64, groups int)
+
+// vectorCompare takes the bytes of integers or floats, and covers groups of eight.
+func vectorCompare(op Comparison, floats bool, out []bool, a, b []byte) int {
+	if !useVectors || len(out) < 8 {
+		return 0
+	}
+	compareAVX2(&out[0], &a[:8*len(out)][0], &b[:8*len(out)][0], len(out)/8, op, floats)
+	return len(out) &^ 7
+}
+
+//go:noescape
+func compareAVX2(out *bool, a, b *byte, groups int, op Comparison, floats bool)
+
 //go:noescape
 func arithmeticAVX2(op operation, out, a, b *float64, groups int)
 

@@ -267,3 +267,85 @@ TEXT ·arithmeticAVX2(SB), NOSPLIT, $0-40
 	ARITHMETIC(subtract, VSUBPD)
 	ARITHMETIC(multiply, VMULPD)
 	ARITHMETIC(divide, VDIVPD)
+
+// The tests leave in y all ones where they hold of the four values from at on.
+#define FLOATS(predicate, at, y) \
+	VMOVUPD at(SI), y; \
+	VCMPPD  $predicate, at(DX), y, y
+
+#define EQUAL_FLOATS(at, y) FLOATS(0, at, y)
+#define LESS_FLOATS(at, y) FLOATS(1, at, y)
+#define AT_MOST_FLOATS(at, y) FLOATS(2, at, y)
+
+#define EQUAL_INTS(at, y) \
+	VMOVDQU  at(SI), y; \
+	VPCMPEQQ at(DX), y, y
+
+#define LESS_INTS(at, y) \
+	VMOVDQU  at(DX), y; \
+	VPCMPGTQ at(SI), y, y
+
+#define AT_MOST_INTS(at, y) \
+	VMOVDQU  at(SI), y;    \
+	VPCMPGTQ at(DX), y, y; \
+	VPXOR    Y2, y, y
+
+// BOOLS stores a byte for each of four results. The product puts bit i at the foot of byte i.
+#define BOOLS(y, at) \
+	VMOVMSKPD y, AX;               \
+	IMUL3L    $0x00204081, AX, AX; \
+	ANDL      $0x01010101, AX;     \
+	MOVL      AX, at(DI)
+
+#define COMPARE(label, test) \
+label:            \
+	test(0, Y0);  \
+	test(32, Y1); \
+	BOOLS(Y0, 0); \
+	BOOLS(Y1, 4); \
+	ADDQ $64, SI; \
+	ADDQ $64, DX; \
+	ADDQ $8, DI;  \
+	DECQ BX;      \
+	JNZ  label;   \
+	VZEROUPPER;   \
+	RET
+
+// func compareAVX2(out *bool, a, b *byte, groups int, op Comparison, floats bool)
+TEXT ·compareAVX2(SB), NOSPLIT, $0-34
+	MOVQ     out+0(FP), DI
+	MOVQ     a+8(FP), SI
+	MOVQ     b+16(FP), DX
+	MOVQ     groups+24(FP), BX
+	VPCMPEQQ Y2, Y2, Y2
+	CMPB     floats+33(FP), $0
+	JEQ      ints
+	CMPB     op+32(FP), $const_Less
+	JLT      equalFloats
+	JEQ      lessFloats
+	COMPARE(atMostFloats, AT_MOST_FLOATS)
+	COMPARE(lessFloats, LESS_FLOATS)
+	COMPARE(equalFloats, EQUAL_FLOATS)
+
+ints:
+	CMPB op+32(FP), $const_Less
+	JLT  equalInts
+	JEQ  lessInts
+	COMPARE(atMostInts, AT_MOST_INTS)
+	COMPARE(lessInts, LESS_INTS)
+	COMPARE(equalInts, EQUAL_INTS)
+
+// func roundToSinglesAVX2(values *float64, groups int)
+TEXT ·roundToSinglesAVX2(SB), NOSPLIT, $0-16
+	MOVQ values+0(FP), DI
+	MOVQ groups+8(FP), BX
+
+next:
+	VCVTPD2PSY (DI), X0
+	VCVTPS2PD  X0, Y0
+	VMOVUPD    Y0, (DI)
+	ADDQ       $32, DI
+	DECQ       BX
+	JNZ        next
+	VZEROUPPER
+	RET

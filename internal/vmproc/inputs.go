@@ -3,6 +3,7 @@ package vmproc
 import (
 	"io"
 	"io/fs"
+	"slices"
 
 	"github.com/skilleffect/skilleffect/internal/ir"
 )
@@ -30,6 +31,14 @@ func (f inputFS) Open(name string) (fs.File, error) {
 	file := &inputFile{shared: shared, recent: f.recent, progress: f.progress}
 	file.SectionReader = io.NewSectionReader(shared, 0, shared.Size())
 	return file, nil
+}
+
+// Expect hears which files will be opened next, and may change the list.
+func (f inputFS) Expect(names []string) {
+	f.recent.expect(slices.DeleteFunc(names, func(name string) bool {
+		input, _ := ir.Tree(f.inputs).Lookup(name)
+		return input.Kind != ir.File
+	}))
 }
 
 // inputFile is one use of a shared descriptor, with a position of its own.

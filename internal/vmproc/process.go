@@ -49,11 +49,11 @@ func serve(worker *link, library func() *vm.Library) error {
 		return err
 	}
 	if settings.HasLifeline {
-		lifeline, _, err := worker.conn.ReceiveFiles("lifeline")
+		lifeline, err := worker.conn.ReceiveFiles("lifeline")
 		if err != nil {
 			return err
 		}
-		go wire.Watch(lifeline, func() {
+		go wire.Watch(lifeline[0].File, func() {
 			fmt.Fprintln(os.Stderr, "its lease was not renewed")
 			os.Exit(1)
 		})
@@ -87,7 +87,7 @@ func run(worker *link, settings wire.Job, env *vm.Env) job.Result {
 		env.Progress = func(done, total int64) { latest.Store(&job.Progress{Done: done, Total: total}) }
 		go reportProgress(ctx, worker, &latest)
 	}
-	recent := &recentFiles{open: func(path string) (file, supply *os.File, err error) { return worker.ask(wire.OpenInput, path) }}
+	recent := &recentFiles{open: func(paths ...string) ([]wire.Received, error) { return worker.ask(wire.OpenInput, paths...) }}
 	env.Inputs = inputFS{env.Program.Inputs, recent, env.Progress}
 
 	result := vm.Run(ctx, env)
@@ -125,15 +125,18 @@ func (l *link) send(message wire.Message) error {
 
 // request asks for a file. A worker that refuses ends the process.
 func (l *link) request(kind wire.Kind, path string) (*os.File, error) {
-	file, _, err := l.ask(kind, path)
-	return file, err
+	received, err := l.ask(kind, path)
+	if err != nil {
+		return nil, err
+	}
+	return received[0].File, nil
 }
 
-func (l *link) ask(kind wire.Kind, path string) (file, supply *os.File, err error) {
+func (l *link) ask(kind wire.Kind, paths ...string) ([]wire.Received, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if err := l.conn.Send(wire.Message{Kind: kind, Path: path}); err != nil {
-		return nil, nil, err
+	if err := l.conn.Send(wire.Message{Kind: kind, Paths: paths}); err != nil {
+		return nil, err
 	}
-	return l.conn.ReceiveFiles(string(kind) + " " + path)
+	return l.conn.ReceiveFiles(paths...)
 }

@@ -10,13 +10,13 @@ import (
 	"github.com/skilleffect/skilleffect/internal/vmproc/wire"
 )
 
-// recentCount inputs stay open after their last use.
-const recentCount = 8
+// recentCount inputs stay open before their first use or after their last.
+const recentCount = 8 + wire.MaxPaths
 
 // recentFiles shares descriptors among the uses of an input. Opening one is a
 // round trip to the worker, which costs more than reading a window.
 type recentFiles struct {
-	open func(path string) (file, supply *os.File, err error)
+	open func(paths ...string) ([]wire.Received, error)
 	mu   sync.Mutex
 	// files is in the order of opening, and counts as one user of each.
 	files []*sharedFile
@@ -44,28 +44,51 @@ func (f *sharedFile) ReadAt(p []byte, offset int64) (int, error) {
 func (r *recentFiles) acquire(path string) (*sharedFile, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.find(path) == nil {
+		if err := r.add(path); err != nil {
+			return nil, err
+		}
+	}
+	f := r.find(path)
+	f.users++
+	return f, nil
+}
+
+// expect opens some inputs in one round trip. A failure shows when one of them is acquired.
+func (r *recentFiles) expect(paths []string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if paths = slices.DeleteFunc(paths, func(path string) bool { return r.find(path) != nil }); len(paths) > 0 {
+		_ = r.add(paths[:min(len(paths), wire.MaxPaths)]...)
+	}
+}
+
+func (r *recentFiles) find(path string) *sharedFile {
 	if i := slices.IndexFunc(r.files, func(f *sharedFile) bool { return f.path == path }); i >= 0 {
-		r.files[i].users++
-		return r.files[i], nil
+		return r.files[i]
 	}
-	opened, line, err := r.open(path)
-	if err != nil {
-		return nil, err
+	return nil
+}
+
+func (r *recentFiles) add(paths ...string) error {
+	received, err := r.open(paths...)
+	for i, opened := range received {
+		file, failure := fileio.NewFile(opened.File)
+		if failure != nil {
+			err = failure
+			continue
+		}
+		if len(r.files) == recentCount {
+			r.files[0].leave()
+			r.files = slices.Delete(r.files, 0, 1)
+		}
+		shared := &sharedFile{File: file, path: paths[i], users: 1}
+		if opened.Supply != nil {
+			shared.supply = wire.NewSupply(opened.Supply, file.Size())
+		}
+		r.files = append(r.files, shared)
 	}
-	file, err := fileio.NewFile(opened)
-	if err != nil {
-		return nil, err
-	}
-	if len(r.files) == recentCount {
-		r.files[0].leave()
-		r.files = slices.Delete(r.files, 0, 1)
-	}
-	shared := &sharedFile{File: file, path: path, users: 2}
-	if line != nil {
-		shared.supply = wire.NewSupply(line, file.Size())
-	}
-	r.files = append(r.files, shared)
-	return shared, nil
+	return err
 }
 
 func (r *recentFiles) release(f *sharedFile) {

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+
+	"github.com/skilleffect/skilleffect/internal/vmproc/wire"
 )
 
 func TestAnInputStaysOpenWhileItIsUsedOrRecent(t *testing.T) {
@@ -13,10 +15,16 @@ func TestAnInputStaysOpenWhileItIsUsedOrRecent(t *testing.T) {
 		t.Fatal(err)
 	}
 	opens := 0
-	recent := &recentFiles{open: func(string) (file, _ *os.File, err error) {
+	recent := &recentFiles{open: func(names ...string) (all []wire.Received, _ error) {
 		opens++
-		file, err = os.Open(path)
-		return file, nil, err
+		for range names {
+			file, err := os.Open(path)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, wire.Received{File: file})
+		}
+		return all, nil
 	}}
 	acquire := func(name string) *sharedFile {
 		f, err := recent.acquire(name)
@@ -30,6 +38,11 @@ func TestAnInputStaysOpenWhileItIsUsedOrRecent(t *testing.T) {
 	held := acquire("held")
 	if opens != 1 {
 		t.Errorf("one input was opened %d times", opens)
+	}
+	recent.expect([]string{"a", "held", "b"})
+	recent.release(acquire("a"))
+	if recent.release(acquire("b")); opens != 2 || len(recent.files) != 3 {
+		t.Errorf("after a batch, %d round trips have opened %d inputs", opens, len(recent.files))
 	}
 	for i := range recentCount {
 		recent.release(acquire(strconv.Itoa(i)))

@@ -112,36 +112,53 @@ func (a *attempt) converse(ctx context.Context, conn wire.Conn, encodedIR []byte
 		case message.Kind == wire.Progress && message.Progress != nil && a.Progress != nil:
 			a.Progress(*message.Progress)
 		default:
-			files, refusal := a.provide(ctx, message)
+			groups, refusal := a.provideAll(ctx, message)
+			if refusal == nil {
+				err = conn.SendFiles(groups...)
+			}
+			if message.Kind != wire.CreateOutput {
+				closeAll(slices.Concat(groups...))
+			}
 			if refusal != nil {
 				return refusal
-			}
-			err = conn.SendFiles(files...)
-			if message.Kind != wire.CreateOutput {
-				closeAll(files)
 			}
 		}
 	}
 	return fmt.Errorf("%w: %w", errHungUp, err)
 }
 
+// provideAll returns the files for each path of a request, up to the first that is refused.
+func (a *attempt) provideAll(ctx context.Context, request wire.Message) (groups [][]*os.File, err error) {
+	if n := len(request.Paths); n == 0 || n > wire.MaxPaths {
+		return nil, job.Declinef(job.Failed, job.CodeInternal, "the VM asked for %s with %d paths", request.Kind, n)
+	}
+	for _, path := range request.Paths {
+		files, err := a.provide(ctx, request.Kind, path)
+		if err != nil {
+			return groups, err
+		}
+		groups = append(groups, files)
+	}
+	return groups, nil
+}
+
 // provide opens a file that the process asks for, if the IR allows it.
-func (a *attempt) provide(ctx context.Context, request wire.Message) ([]*os.File, error) {
+func (a *attempt) provide(ctx context.Context, kind wire.Kind, path string) ([]*os.File, error) {
 	program := &a.Record.IR
-	switch request.Kind {
+	switch kind {
 	case wire.OpenInput:
-		i, found := slices.BinarySearchFunc(program.Inputs, request.Path, ir.ComparePath)
+		i, found := slices.BinarySearchFunc(program.Inputs, path, ir.ComparePath)
 		if found && program.Inputs[i].Kind == ir.File {
 			return a.openInput(ctx, program.Inputs[i])
 		}
 	case wire.CreateOutput:
-		if request.Path == "" || slices.Contains(program.Outputs, request.Path) {
-			return alone(a.staging.create(program.Place(request.Path)))
+		if path == "" || slices.Contains(program.Outputs, path) {
+			return alone(a.staging.create(program.Place(path)))
 		}
 	case wire.CreateScratch:
 		return alone(fileio.CreateScratch(a.staging.dir))
 	}
-	return nil, job.Declinef(job.Failed, job.CodeInternal, "the VM asked for %s %q, which is not in its plan", request.Kind, request.Path)
+	return nil, job.Declinef(job.Failed, job.CodeInternal, "the VM asked for %s %q, which is not in its plan", kind, path)
 }
 
 func (a *attempt) openInput(ctx context.Context, input ir.Input) ([]*os.File, error) {

@@ -36,7 +36,7 @@ func TestMain(m *testing.M) {
 		_ = conn.Send(wire.Message{Kind: wire.Done, Result: &job.Result{Outcome: job.Published}})
 	case "hang":
 	default:
-		_ = conn.Send(wire.Message{Kind: wire.Kind(kind), Path: path})
+		_ = conn.Send(wire.Message{Kind: wire.Kind(kind), Paths: []string{path}})
 	}
 	_, _ = io.Copy(io.Discard, conn)
 }

@@ -92,6 +92,8 @@ type Array struct {
 	// Load decodes the chunk at an index of the grid into w, or returns nil if it
 	// is absent. It gives every item of the chunk, in C order.
 	Load func(w *Workspace, index []int64) ([]byte, error)
+	// Expect, if set, hears the indexes of the chunks that will be loaded next.
+	Expect func(indexes [][]int64)
 	// Text returns a reader for one goroutine. It is set unless the items are numbers.
 	Text func(r *arena.Region) TextReader
 }

@@ -2,7 +2,12 @@
 
 package chunked
 
-func reduceLanes(l *lanes, values []float32) { reduceLanesPortably(l, values) }
+var useVectors = false
 
-// WidenSingles converts src into dst, which is as long.
-func WidenSingles(dst []float64, src []float32) { convert(dst, src, 0, 0, loop{len(src), 1, 1}) }
+func vectorReduceSingles(*singleLanes, []float32) int   { return 0 }
+func vectorReduceDoubles(*doubleLanes, []float64) int   { return 0 }
+func vectorReduceInts(_, _, _ *[8]int64, _ []int64) int { return 0 }
+func vectorWidenSingles([]float64, []float32) int       { return 0 }
+func vectorWidenInts([]int64, []byte, Item) int         { return 0 }
+func vectorInterleave(_, _ []byte, _, _ int) int        { return 0 }
+func vectorTransposeBits([]uint64) int                  { return 0 }

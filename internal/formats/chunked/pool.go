@@ -119,10 +119,8 @@ func (v *View) decode(w *Workspace, number int64) ([]byte, error) {
 	if err := v.pool.ctx.Err(); err != nil {
 		return nil, err
 	}
-	index := make([]int64, len(v.gridStrides))
-	for axis, stride := range v.gridStrides {
-		index[axis], number = number/stride, number%stride
-	}
+	index := v.indexOf(number)
+	v.announce(number)
 	data, err := v.Array.Load(w, index)
 	if _, ok := errors.AsType[*Error](err); ok {
 		return nil, &Error{fmt.Sprintf("chunk %v of %s cannot be read: %v", index, v.Array.Name, err)}
@@ -133,6 +131,37 @@ func (v *View) decode(w *Workspace, number int64) ([]byte, error) {
 		v.account.Absent.Add(1)
 	}
 	return data, err
+}
+
+func (v *View) indexOf(number int64) []int64 {
+	index := make([]int64, len(v.gridStrides))
+	for axis, stride := range v.gridStrides {
+		index[axis], number = number/stride, number%stride
+	}
+	return index
+}
+
+// announced is how many chunks the array is told of at a time.
+const announced = 32
+
+// announce counts the load of a chunk, and tells the array what comes next while the loads follow the grid.
+func (v *View) announce(number int64) {
+	loads := v.loads.Add(1)
+	if loads%announced != 0 || v.Array.Expect == nil {
+		return
+	}
+	counts := v.chunkCounts()
+	chunks, slack := Product(counts), int64(2*v.pool.Threads)
+	at := (loads - 1) % chunks // each pass goes over them again
+	numberOf := func(i int64) int64 { return v.keyOf(v.segmentsOf(counts, min(max(i, 0), chunks-1))).number }
+	if number < numberOf(at-slack) || number > numberOf(at+slack) {
+		return
+	}
+	var indexes [][]int64
+	for i := at + 1; i < min(at+1+announced, chunks); i++ {
+		indexes = append(indexes, v.indexOf(numberOf(i)))
+	}
+	v.Array.Expect(indexes)
 }
 
 // acquire returns a part, to be released. If another thread is loading it,

@@ -94,6 +94,8 @@ func (r *reading) copyRun(data []byte, from, to int, l loop) {
 		}
 	case item.Kind != Float:
 		widenInts(r.out.Ints, data, item, from, to, l)
+	case item.Size == 8 && l.from == 1 && l.to == 1:
+		copy(r.out.Floats[to:to+l.count], arena.View[float64](data)[from:from+l.count])
 	case item.Size == 8:
 		convert(r.out.Floats, arena.View[float64](data), from, to, l)
 	case l.from == 1 && l.to == 1:
@@ -117,7 +119,17 @@ func (r *reading) put(i int, text []byte) {
 	r.out.Spans[i], r.used = column.Span{Start: uint32(r.used), End: uint32(end)}, end
 }
 
+// WidenSingles converts src into dst, which is as long.
+func WidenSingles(dst []float64, src []float32) {
+	done := vectorWidenSingles(dst, src)
+	convert(dst, src, done, done, loop{len(src) - done, 1, 1})
+}
+
 func widenInts(dst []int64, data []byte, item Item, from, to int, l loop) {
+	if l.from == 1 && l.to == 1 {
+		done := vectorWidenInts(dst[to:to+l.count], data[from*item.Size:], item)
+		from, to, l.count = from+done, to+done, l.count-done
+	}
 	switch signed := item.Kind == Int; {
 	case item.Size == 8:
 		convert(dst, arena.View[int64](data), from, to, l)

@@ -49,10 +49,7 @@ func (v *View) Summarise(lanes []column.Summary, newFormula func() Formula) erro
 	for i := range lanes {
 		lanes[i] = column.EmptySummary()
 	}
-	counts := make([]int64, len(v.Picks))
-	for axis := range counts {
-		counts[axis] = v.chunksAlong(axis)
-	}
+	counts := v.chunkCounts()
 	chunks, length := Product(counts), v.Size()/int64(len(lanes))
 	results, errs := make([]column.Summary, min(round, chunks)), make([]error, min(round, chunks))
 	var joining sync.Mutex

@@ -1,17 +1,27 @@
 package chunked
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/skilleffect/skilleffect/internal/arena"
+)
 
 // unshuffle undoes the byte shuffle of Blosc and HDF5. Bytes after the last whole item stay as they are.
 func unshuffle(dst, src []byte, size int) {
 	n := len(src) / size
 	copy(dst[n*size:], src[n*size:])
-	done := 0
+	interleave(dst[:n*size], src, size, n)
+}
+
+// interleave fills dst with items of a size, each of whose bytes comes from a row of src. The rows start stride apart.
+func interleave(dst, src []byte, size, stride int) {
+	n, done := len(dst)/size, 0
 	if size == 2 || size == 4 || size == 8 {
-		done = unshuffleWords(dst, src, size, n)
+		done = vectorInterleave(dst, src, size, stride)
+		done += interleaveWords(dst[done*size:], src[done:], size, stride)
 	}
 	for place := range size {
-		for i, b := range src[place*n+done : (place+1)*n] {
+		for i, b := range src[place*stride+done : place*stride+n] {
 			dst[(done+i)*size+place] = b
 		}
 	}
@@ -40,14 +50,14 @@ func transposeBytes(w *[8]uint64) {
 	w[6], w[7] = exchange(g, h, 8, eighths)
 }
 
-// unshuffleWords restores 64 bytes at a time, and returns how many of the n items it did.
-func unshuffleWords(dst, src []byte, size, n int) (done int) {
+// interleaveWords restores 64 bytes at a time, and returns how many items it did.
+func interleaveWords(dst, src []byte, size, stride int) (done int) {
 	var rows [8]int // word k holds byte k%size of eight items, in run k/size
 	for k := range rows {
-		rows[k] = k%size*n + k/size*8
+		rows[k] = k%size*stride + k/size*8
 	}
 	var w [8]uint64
-	for step := 64 / size; done+step <= n; done += step {
+	for step := 64 / size; (done+step)*size <= len(dst); done += step {
 		for k, row := range rows {
 			w[k] = binary.LittleEndian.Uint64(src[row+done:])
 		}
@@ -77,23 +87,27 @@ func unshuffleBits(dst, src []byte, size int) {
 		n = 0
 	}
 	copy(dst[n*size:], src[n*size:])
-	row := n / 8
-	for place := range size {
-		planes := src[place*n:]
-		for group := range row {
-			var x uint64
-			for bit := range 8 {
-				x |= uint64(planes[bit*row+group]) << (8 * bit)
-			}
-			t := (x ^ x>>7) & 0x00aa00aa00aa00aa
-			x ^= t ^ t<<7
-			t = (x ^ x>>14) & 0x0000cccc0000cccc
-			x ^= t ^ t<<14
-			t = (x ^ x>>28) & 0x00000000f0f0f0f0
-			x ^= t ^ t<<28
-			for i := range 8 {
-				dst[(group*8+i)*size+place] = byte(x >> (8 * i))
-			}
+	var tile [1024]uint64 // some items, shuffled by bytes
+	row, most := n/8, len(tile)/size&^3
+	for first := 0; first < row; first += most {
+		groups := min(most, row-first)
+		for place := range size {
+			interleave(arena.Raw(tile[place*groups:][:groups]), src[place*n+first:], 8, row)
 		}
+		transposeBits(tile[:size*groups])
+		unshuffle(dst[first*8*size:], arena.Raw(tile[:size*groups]), size)
+	}
+}
+
+// transposeBits transposes each word as a matrix of 8 by 8 bits.
+func transposeBits(words []uint64) {
+	for i := vectorTransposeBits(words); i < len(words); i++ {
+		x := words[i]
+		t := (x ^ x>>7) & 0x00aa00aa00aa00aa
+		x ^= t ^ t<<7
+		t = (x ^ x>>14) & 0x0000cccc0000cccc
+		x ^= t ^ t<<14
+		t = (x ^ x>>28) & 0x00000000f0f0f0f0
+		words[i] = x ^ t ^ t<<28
 	}
 }

@@ -2,6 +2,7 @@ package chunked
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/mem"
@@ -16,6 +17,7 @@ type View struct {
 	Picks   []Pick
 	pool    *Pool
 	account *Account
+	loads   *atomic.Int64
 
 	// grain is the shape of what is cached: a chunk, or a slice of one if the
 	// chunks that C order keeps returning to would not fit together.
@@ -53,7 +55,7 @@ func (v *View) Select(picks []Pick) *View {
 
 func (v View) with(picks []Pick) *View {
 	v.Picks, v.grain = picks, slices.Clone(v.Array.Chunk)
-	v.strides = Strides(v.Shape())
+	v.strides, v.loads = Strides(v.Shape()), new(atomic.Int64)
 	for axis := 0; axis < len(picks) && v.Array.Item.Kind != Varying && !v.fits(); {
 		if v.grain[axis] == 1 {
 			axis++
@@ -82,6 +84,14 @@ func (v *View) fits() bool {
 func (v *View) chunksAlong(axis int) int64 {
 	p, chunk := v.Picks[axis], v.Array.Chunk[axis]
 	return min(p.Count, (p.Start+max(p.Count-1, 0)*p.Step)/chunk-p.Start/chunk+1)
+}
+
+func (v *View) chunkCounts() []int64 {
+	counts := make([]int64, len(v.Picks))
+	for axis := range counts {
+		counts[axis] = v.chunksAlong(axis)
+	}
+	return counts
 }
 
 // Shape is the length of each axis.

@@ -205,16 +205,24 @@ func TestADamagedChunkIsNamed(t *testing.T) {
 	}
 }
 
-func TestVectorLanesAgreeWithPortableOnes(t *testing.T) {
-	random, values := rand.New(rand.NewPCG(3, 4)), make([]float32, 4000)
-	for i := range values {
-		if values[i] = float32(random.NormFloat64()); i%37 == 0 {
-			values[i] = float32(math.NaN())
+func TestAPassAnnouncesOnlyChunksThatItLoads(t *testing.T) {
+	a, expected, surprises := numbered([]int64{100, 100}, []int64{4, 5}), map[[2]int64]bool{}, 0
+	load := a.Load
+	a.Expect = func(indexes [][]int64) {
+		for _, index := range indexes {
+			expected[[2]int64(index)] = true
 		}
 	}
-	var got, want lanes
-	reduceLanes(&got, values)
-	if reduceLanesPortably(&want, values); got != want {
-		t.Errorf("the lanes are %v, want %v", got, want)
+	a.Load = func(w *Workspace, index []int64) ([]byte, error) {
+		if !expected[[2]int64(index)] {
+			surprises++
+		}
+		delete(expected, [2]int64(index))
+		return load(w, index)
+	}
+	all, _ := open(t, a, 64*mem.KiB, 1)
+	err := all.Select([]Pick{{10, 1, 80}, {3, 7, 13}}).Summarise(make([]column.Summary, 1), nil)
+	if err != nil || surprises != announced || len(expected) > 0 {
+		t.Errorf("%d chunks were not announced, and %d not loaded (%v)", surprises, len(expected), err)
 	}
 }

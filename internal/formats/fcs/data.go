@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"unsafe"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
 	"github.com/skilleffect/skilleffect/internal/formats/chunked"
@@ -103,6 +104,10 @@ func doubles(out []float64, raw []byte, at, stride int, bigEndian bool) {
 
 // singles gathers some values at a time, since widening them one by one takes longer than all the rest.
 func singles(out []float64, raw []byte, at, stride int, bigEndian bool) {
+	if stride == 4 && !bigEndian && uintptr(unsafe.Pointer(&raw[at]))%4 == 0 {
+		chunked.WidenSingles(out, arena.View[float32](raw[at:at+4*len(out)]))
+		return
+	}
 	var room [256]uint32
 	for part := range slices.Chunk(out, len(room)) {
 		words := room[:len(part)]

@@ -44,6 +44,7 @@ func (a *Array) start(fill json.RawMessage) error {
 	if len(a.Shape) == 0 && len(a.Chunks) == 0 {
 		d.Shape, d.Chunk = []int64{1}, []int64{1}
 	}
+	d.Expect = a.expect
 	if a.Fortran {
 		slices.Reverse(d.Shape)
 		slices.Reverse(d.Chunk)
@@ -118,12 +119,32 @@ type file struct {
 	size int64
 }
 
+func (a *Array) path(key string) string {
+	if a.node.Dir == "." {
+		return key
+	}
+	return a.node.Dir + "/" + key
+}
+
+// expect passes on which files come next, to a file system that opens many at once for less.
+func (a *Array) expect(indexes [][]int64) {
+	files, ok := a.node.files.(interface{ Expect(names []string) })
+	if !ok || a.Shards != nil {
+		return
+	}
+	names := make([]string, len(indexes))
+	for i, index := range indexes {
+		if a.Fortran {
+			slices.Reverse(index)
+		}
+		names[i] = a.path(a.key(index))
+	}
+	files.Expect(names)
+}
+
 // open returns nil for a file that is absent.
 func (a *Array) open(key string) (*file, error) {
-	name := a.node.Dir + "/" + key
-	if a.node.Dir == "." {
-		name = key
-	}
+	name := a.path(key)
 	opened, err := a.node.files.Open(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

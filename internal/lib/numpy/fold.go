@@ -32,6 +32,8 @@ type folder[S any] struct {
 	step func(state *S, v *column.Vector, from, to int)
 	// across, which is optional, gives each of some neighbouring lanes one element.
 	across func(states []S, v *column.Vector, from int)
+	// rounds, which is optional, is across for all lanes, so many times over.
+	rounds func(states []S, v *column.Vector, from, count int)
 	finish func(state *S) column.Scalar
 }
 
@@ -102,6 +104,12 @@ func (f folder[S]) foldAcross(t *vm.Thread, o Operand, size int64, l lanes, b *e
 	var lane, taken int64
 	take := func(v *column.Vector) {
 		for from, n := 0, v.Len(); from < n; {
+			// The last round of a lane is left to what finishes it.
+			if count := min(int64((n-from)/len(states)), l.length-taken-1); f.rounds != nil && lane == 0 && count > 1 {
+				f.rounds(states, v, from, int(count))
+				from, taken = from+int(count)*len(states), taken+count
+				continue
+			}
 			run := min(int64(len(states))-lane, int64(n-from))
 			f.across(states[lane:lane+run], v, from)
 			if from, lane = from+int(run), lane+run; lane < int64(len(states)) {

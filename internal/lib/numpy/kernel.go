@@ -95,6 +95,8 @@ func native(t *vm.Thread, op vm.Op, d Dtype, a, b Operand) (Operand, bool) {
 		build = engine.Multiply
 	case op == vm.TrueDiv && wide:
 		build = engine.Divide
+	case d == Float32 && inSingles[op] != nil:
+		build = inSingles[op]
 	case op == vm.And && d == Bool:
 		build = engine.And
 	case op == vm.Or && d == Bool:
@@ -103,6 +105,10 @@ func native(t *vm.Thread, op vm.Op, d Dtype, a, b Operand) (Operand, bool) {
 		return Operand{}, false
 	}
 	return Column(lead.Rows, out, build(Cast(t, a, d).beside(lead), Cast(t, b, d).beside(lead))), true
+}
+
+var inSingles = map[vm.Op]func(a, b *engine.Expr) *engine.Expr{
+	vm.Add: engine.AddSingles, vm.Sub: engine.SubtractSingles, vm.Mul: engine.MultiplySingles, vm.TrueDiv: engine.DivideSingles,
 }
 
 var comparisons = [...]engine.Comparison{

@@ -132,6 +132,9 @@ func floatSums[F float32 | float64](d Dtype, l lanes, block int64) folder[F] {
 					totals[i] += F(x)
 				}
 			},
+			rounds: func(totals []F, v *column.Vector, from, count int) {
+				addRows(totals, v.Floats[from:][:count*len(totals)])
+			},
 			finish: func(total *F) column.Scalar { return column.OfFloat(float64(*total)) },
 		}
 	}
@@ -149,6 +152,26 @@ func floatSums[F float32 | float64](d Dtype, l lanes, block int64) folder[F] {
 		defer sum.Reset(l.length, block)
 		return column.OfFloat(float64(sum.Total()))
 	}}
+}
+
+// addRows adds each row of values to totals, in order. Four totals at a time stay in registers.
+func addRows[F float32 | float64](totals []F, values []float64) {
+	width, k := len(totals), 0
+	for ; k+4 <= width; k += 4 {
+		a, b, c, d := totals[k], totals[k+1], totals[k+2], totals[k+3]
+		for at := k; at < len(values); at += width {
+			row := (*[4]float64)(values[at : at+4])
+			a, b, c, d = a+F(row[0]), b+F(row[1]), c+F(row[2]), d+F(row[3])
+		}
+		totals[k], totals[k+1], totals[k+2], totals[k+3] = a, b, c, d
+	}
+	for ; k < width; k++ {
+		total := totals[k]
+		for at := k; at < len(values); at += width {
+			total += F(values[at])
+		}
+		totals[k] = total
+	}
 }
 
 func (r reduction) prod(t *vm.Thread) vm.Value {

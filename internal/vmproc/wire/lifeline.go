@@ -31,7 +31,7 @@ func (l *Lifeline) Close() {
 }
 
 // SendLifeline gives the other end what it passes to Watch.
-func (c Conn) SendLifeline(l *Lifeline) error { return c.SendFiles(l.process) }
+func (c Conn) SendLifeline(l *Lifeline) error { return c.SendFiles([]*os.File{l.process}) }
 
 // Watch follows a lifeline until it is closed, and has lapse called if a deadline passes.
 func Watch(lifeline io.Reader, lapse func()) {

@@ -4,6 +4,7 @@
 package wire
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -32,7 +33,7 @@ type Job struct {
 // Kind says what a Message is.
 type Kind string
 
-// The kinds of message. The worker answers the first three with a file, and adds
+// The kinds of message. The worker answers the first three with a file for each path, and adds
 // the line of a Supply to an input that has holes.
 const (
 	OpenInput     Kind = "input"
@@ -45,8 +46,8 @@ const (
 // Message is anything that the process says.
 type Message struct {
 	Kind Kind `json:"kind"`
-	// Path names an input or an output. Standard output has none.
-	Path     string        `json:"path,omitempty"`
+	// Paths name inputs, or one output, which is "" for standard output and for scratch.
+	Paths    []string      `json:"paths,omitempty"`
 	Progress *job.Progress `json:"progress,omitempty"`
 	// IRDigest is the digest of the IR as the process received it.
 	IRDigest string      `json:"ir_digest,omitempty"`
@@ -97,38 +98,57 @@ func (c Conn) ReceiveFrame() ([]byte, error) {
 	return data, err
 }
 
-// SendFiles gives the other end copies of one or two descriptors.
-func (c Conn) SendFiles(files ...*os.File) error {
-	fds := make([]int, len(files))
-	for i, file := range files {
-		fds[i] = int(file.Fd())
+// MaxPaths is the most inputs that one message may ask for.
+const MaxPaths = 32
+
+// SendFiles gives the other end copies of descriptors, in groups of one or two.
+func (c Conn) SendFiles(groups ...[]*os.File) error {
+	var sizes []byte
+	var fds []int
+	for _, group := range groups {
+		sizes = append(sizes, byte(len(group)))
+		for _, file := range group {
+			fds = append(fds, int(file.Fd()))
+		}
 	}
 	for {
-		err := unix.Sendmsg(int(c.Fd()), []byte{0}, unix.UnixRights(fds...), nil, 0)
+		err := unix.Sendmsg(int(c.Fd()), sizes, unix.UnixRights(fds...), nil, 0)
 		if !errors.Is(err, unix.EINTR) {
 			return os.NewSyscallError("sendmsg", err)
 		}
 	}
 }
 
-// ReceiveFiles takes the descriptors that SendFiles gave. The second may be nil.
-func (c Conn) ReceiveFiles(name string) (first, second *os.File, err error) {
-	control := make([]byte, unix.CmsgSpace(2*4))
-	_, n, flags, _, err := unix.Recvmsg(int(c.Fd()), make([]byte, 1), control, 0)
+// Received is a file, and the line of its Supply if it has holes.
+type Received struct{ File, Supply *os.File }
+
+// ReceiveFiles takes what SendFiles gave: a group for each name.
+func (c Conn) ReceiveFiles(names ...string) ([]Received, error) {
+	sizes, control := make([]byte, len(names)), make([]byte, unix.CmsgSpace(2*4*len(names)))
+	groups, n, flags, _, err := unix.Recvmsg(int(c.Fd()), sizes, control, 0)
 	if errors.Is(err, unix.EINTR) {
-		return c.ReceiveFiles(name)
+		return c.ReceiveFiles(names...)
 	}
 	if err != nil {
-		return nil, nil, os.NewSyscallError("recvmsg", err)
+		return nil, os.NewSyscallError("recvmsg", err)
+	}
+	var fds []int
+	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 {
+		fds, _ = unix.ParseUnixRights(&messages[0])
 	}
 	// An input that lost its supply on the way would be read with its holes.
-	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 && flags&unix.MSG_CTRUNC == 0 {
-		switch fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) {
-		case 1:
-			return os.NewFile(uintptr(fds[0]), name), nil, nil
-		case 2:
-			return os.NewFile(uintptr(fds[0]), name), os.NewFile(uintptr(fds[1]), name), nil
+	if groups != len(names) || flags&unix.MSG_CTRUNC != 0 || len(fds) != len(names)+bytes.Count(sizes, []byte{2}) {
+		for _, fd := range fds {
+			_ = unix.Close(fd)
+		}
+		return nil, fmt.Errorf("no descriptor came for %q; too many files may be open", names[0])
+	}
+	received := make([]Received, len(names))
+	for i, name := range names {
+		received[i].File, fds = os.NewFile(uintptr(fds[0]), name), fds[1:]
+		if sizes[i] == 2 {
+			received[i].Supply, fds = os.NewFile(uintptr(fds[0]), name), fds[1:]
 		}
 	}
-	return nil, nil, fmt.Errorf("no descriptor came for %q; too many files may be open", name)
+	return received, nil
 }
