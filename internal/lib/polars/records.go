@@ -7,6 +7,7 @@ import (
 
 	"github.com/skilleffect/skilleffect/internal/column"
 	"github.com/skilleffect/skilleffect/internal/engine"
+	"github.com/skilleffect/skilleffect/internal/lib/json"
 	"github.com/skilleffect/skilleffect/internal/vm"
 )
 
@@ -25,47 +26,55 @@ func refuseRecords(t *vm.Thread, line int, why string) {
 }
 
 // FrameOfLines is read_ndjson, for flat records whose keys and types all show among the first.
-func FrameOfLines(t *vm.Thread, lines vm.Iterator, lazy bool) *Frame {
+func FrameOfLines(t *vm.Thread, file vm.LineSource, lazy bool) *Frame {
 	loads, number := t.Library().Module("json").Member("loads"), 0
-	next := func() *vm.Dict {
-		for v := lines.Next(t); v != nil; v = lines.Next(t) {
-			if number++; strings.Trim(vm.ToStr(t, v), "\r\n") == "" {
-				continue
+	next := func() (line string) {
+		for line = file.NextLine(t); line != ""; line = file.NextLine(t) {
+			if number++; line[0] == '{' || strings.Trim(line, "\r\n") != "" {
+				break
 			}
-			record, ok := vm.Call1(t, loads, v).(*vm.Dict)
-			if t.Tick(); !ok || record.Len() == 0 || record.Len() != flatFields(vm.ToStr(t, v)) {
-				refuseRecords(t, number, "is not an object of plain values under distinct keys")
-			}
-			return record
 		}
-		return nil
+		t.Tick()
+		return line
+	}
+	decode := func(line string) *vm.Dict {
+		record, ok := vm.Call1(t, loads, vm.Str(strings.Clone(line))).(*vm.Dict)
+		if !ok || record.Len() == 0 || record.Len() != flatFields(line) {
+			refuseRecords(t, number, "is not an object of plain values under distinct keys")
+		}
+		return record
 	}
 	var first []*vm.Dict
-	record := next()
-	for ; record != nil && number <= inferredRecords; record = next() {
-		if record.Len() > maxOrderedKeys {
+	line := next()
+	for ; line != "" && number <= inferredRecords; line = next() {
+		if first = append(first, decode(line)); first[len(first)-1].Len() > maxOrderedKeys {
 			refuseRecords(t, number, "has so many keys that polars orders them by a hash")
 		}
-		first = append(first, record)
 	}
-	fields, rows := inferFields(t, first), int64(0)
-	add := func(record *vm.Dict) {
-		if rows++; !appendRecord(t, fields, record) {
-			refuseRecords(t, number, "or one before it has a key or a type that differs from the first lines")
-		}
-	}
-	for _, f := range fields {
+	table := &recordTable{fields: inferFields(t, first)}
+	for _, f := range table.fields {
 		f.builder = t.Engine().NewBuilder(f.dtype.physical)
 		defer f.builder.Discard()
 	}
+	endRow := func() {
+		if table.EndRow(); table.misfit {
+			refuseRecords(t, number, "or one before it has a key or a type that differs from the first lines")
+		}
+	}
 	for _, record := range first {
-		add(record)
+		json.AddFields(record, table)
+		endRow()
 	}
-	for ; record != nil; record = next() {
-		add(record)
+	for splitter := json.NewSplitter(t, table); line != ""; line = next() {
+		if !splitter.Split(line) {
+			json.AddFields(decode(line), table)
+		} else if table.misfit || table.hasZero && flatFields(line) < 0 {
+			decode(line)
+		}
+		endRow()
 	}
-	frame := &Frame{rows: t.Engine().Range(rows), lazy: lazy}
-	return frame.holding(t, frame.rows, mapped(fields, func(f *field) Column {
+	frame := &Frame{rows: t.Engine().Range(table.rows), lazy: lazy}
+	return frame.holding(t, frame.rows, mapped(table.fields, func(f *field) Column {
 		return NewColumn(vm.ToStr(t, f.name), f.dtype, must(frame.rows.Attach(f.builder))(t))
 	}))
 }
@@ -111,26 +120,50 @@ func inferFields(t *vm.Thread, records []*vm.Dict) (fields []*field) {
 	return fields
 }
 
-// appendRecord reports false if the record does not fit the fields.
-func appendRecord(t *vm.Thread, fields []*field, record *vm.Dict) bool {
-	left := record.Len()
-	for _, f := range fields {
-		v := record.Get(t, f.name)
-		if v != nil {
-			left--
-		}
-		if v == nil || v == vm.None {
-			f.builder.Append(column.Null(f.dtype.physical))
-			continue
-		}
-		d, value, ok := unbox(v)
-		if d == Int64 && f.dtype == Float64 {
-			d, value = Float64, column.OfFloat(float64(value.Int))
-		}
-		if !ok || d != f.dtype || math.IsInf(value.Float, 0) {
-			return false
-		}
-		f.builder.Append(value)
+// recordTable is the json.Columns of a file's fields.
+type recordTable struct {
+	fields []*field
+	rows   int64
+	// misfit says that a key or a value has not fitted the fields, and hasZero that this row may have a "-0".
+	misfit, hasZero bool
+}
+
+func (r *recordTable) Place(key string) int {
+	i := slices.IndexFunc(r.fields, func(f *field) bool { return f.name == vm.Str(key) })
+	r.misfit = r.misfit || i < 0
+	return i
+}
+
+func (r *recordTable) Text(place int, text string) { r.add(place, column.OfText(text)) }
+
+func (r *recordTable) Value(place int, v vm.Value) {
+	if v == vm.None {
+		return
 	}
-	return left == 0
+	_, value, ok := unbox(v)
+	if value.Type == column.Int64 && r.fields[place].dtype.physical == column.Float64 {
+		value = column.OfFloat(float64(value.Int))
+	}
+	r.hasZero = r.hasZero || v == vm.Int(0) || v == vm.Float(0)
+	if r.misfit = r.misfit || !ok || math.IsInf(value.Float, 0); ok {
+		r.add(place, value)
+	}
+}
+
+// add tells the types of JSON apart by how they are stored, but for null, which is stored as a bool.
+func (r *recordTable) add(place int, value column.Scalar) {
+	if f := r.fields[place]; value.Type == f.dtype.physical && (value.Type != column.Bool || f.dtype == Boolean) {
+		f.builder.Append(value)
+	} else {
+		r.misfit = true
+	}
+}
+
+func (r *recordTable) EndRow() {
+	r.rows, r.hasZero = r.rows+1, false
+	for _, f := range r.fields {
+		if f.builder.Len() < r.rows {
+			f.builder.Append(column.Null(f.dtype.physical))
+		}
+	}
 }

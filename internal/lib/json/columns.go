@@ -15,22 +15,51 @@ type Columns interface {
 	EndRow()
 }
 
+// Splitter gives the fields of lines to their columns without making dicts.
+type Splitter struct {
+	decoder
+	into   Columns
+	places map[*format.Layout][]int
+}
+
+// NewSplitter returns a Splitter that reads values as json.loads does.
+func NewSplitter(t *vm.Thread, into Columns) *Splitter {
+	return &Splitter{decoder{Decoder: DecoderOf(t), strict: true, small: true}, into, map[*format.Layout][]int{}}
+}
+
+// Split gives the fields of an object with distinct keys. For any other line, and for a
+// few unusual ones, it gives nothing and reports false.
+func (s *Splitter) Split(line string) bool {
+	s.text = line
+	layout, spans := s.index(line)
+	if layout != nil && s.places[layout] == nil {
+		s.places[layout] = placesOf(layout, s.into)
+	}
+	columns := s.places[layout]
+	for i, column := range columns {
+		switch s.at = int(spans[i].Start); {
+		case column < 0:
+		case line[s.at] == '"' && !spans[i].Escaped():
+			s.into.Text(column, line[s.at+1:spans[i].End()-1])
+		default:
+			s.into.Value(column, s.value())
+		}
+	}
+	return len(columns) > 0
+}
+
 // UjsonLines gives the fields on each line of a text file that is not blank, as pandas
 // reads them. It stops, and reports false, at a value that is not an object.
 func UjsonLines(t *vm.Thread, file vm.LineSource, into Columns) bool {
-	d, places := decoder{Decoder: DecoderOf(t), small: true, ujson: true}, map[*format.Layout][]int{}
-	for d.text = file.NextLine(t); d.text != ""; d.text = file.NextLine(t) {
-		t.Tick()
-		layout, spans := d.index(d.text)
-		if layout != nil && places[layout] == nil {
-			places[layout] = placesOf(layout, into)
-		}
-		if columns := places[layout]; len(columns) > 0 {
-			d.ujsonFields(columns, spans, into)
-		} else if d.at = 0; d.peek() == 0 && d.at == len(d.text) {
-			continue
-		} else if !d.ujsonObject(into) {
-			return false
+	s := NewSplitter(t, into)
+	s.strict, s.ujson = false, true
+	for line := file.NextLine(t); line != ""; line = file.NextLine(t) {
+		if t.Tick(); !s.Split(line) {
+			if s.at = 0; s.peek() == 0 && s.at == len(line) {
+				continue
+			} else if !s.ujsonObject(into) {
+				return false
+			}
 		}
 		into.EndRow()
 	}
@@ -47,18 +76,6 @@ func placesOf(layout *format.Layout, into Columns) []int {
 		places[i], seen[key] = into.Place(key), true
 	}
 	return places
-}
-
-func (d *decoder) ujsonFields(columns []int, spans []format.Span, into Columns) {
-	for i, span := range spans {
-		switch d.at = int(span.Start); {
-		case columns[i] < 0:
-		case d.text[d.at] == '"' && !span.Escaped():
-			into.Text(columns[i], d.text[d.at+1:span.End()-1])
-		default:
-			into.Value(columns[i], d.value())
-		}
-	}
 }
 
 func (d *decoder) ujsonObject(into Columns) bool {
