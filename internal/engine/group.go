@@ -170,7 +170,7 @@ func (g *Grouping) CountDistinct(e *Expr, countMissing bool) *Expr {
 	g.input.mustHave(e)
 	return g.rows.Deferred(string(identify("distinct").flag(countMissing)), column.Int64, func(b *Builder) error {
 		pairs := g.input.GroupBy(append(slices.Clone(g.by), e)...)
-		groups := pairs.rows.GroupBy(pairs.keys[:len(g.by)]...)
+		groups := pairs.groups.GroupBy(pairs.keys[:len(g.by)]...) // counting needs the pairs in no order
 		count := groups.Size()
 		if !countMissing {
 			count = groups.Aggregate(Count(pairs.keys[len(g.by)]))
