@@ -4,10 +4,12 @@ package submit
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -48,6 +50,8 @@ func Run(ctx context.Context, settings Settings, words []string) error {
 	} else if err != nil {
 		return err
 	}
+	find := sync.OnceValues(findServer)
+	go warmUp(ctx, find)
 	proposal.Cap = settings.Cap
 	proposal.Timeout, proposal.QueueTimeout = job.Seconds(settings.Timeout.Seconds()), job.Seconds(settings.QueueTimeout.Seconds())
 	proposal.Inputs, err = checker.New(registry.Relations(), registry.Library()).Resolve(ctx, proposal, local)
@@ -64,11 +68,10 @@ func Run(ctx context.Context, settings Settings, words []string) error {
 		return delivery.Decline(ctx, job.StageChecker, err)
 	}
 
-	endpoint, err := discovery.Find()
+	server, err := find()
 	if err != nil {
 		return delivery.Decline(ctx, job.StageAdmitter, err)
 	}
-	server := &client.Client{Server: endpoint.Server, Token: endpoint.Token}
 	verdict, err := send(ctx, server, proposal, local, cli.NewStatus(settings.Stderr))
 	if err != nil {
 		return delivery.Decline(ctx, job.StageAdmitter, explain(ctx, err))
@@ -81,6 +84,19 @@ func Run(ctx context.Context, settings Settings, words []string) error {
 		return err
 	}
 	return delivery.Deliver(ctx, verdict.Report, outputs{ctx, server, verdict})
+}
+
+func findServer() (*client.Client, error) {
+	endpoint, err := discovery.Find()
+	return client.New(endpoint.Server, endpoint.Token), err
+}
+
+// warmUp opens the connection and builds the JSON codecs while the program is being resolved.
+func warmUp(ctx context.Context, find func() (*client.Client, error)) {
+	if server, err := find(); err == nil {
+		_, _ = server.Missing(ctx, nil) // the submission will meet the same failure
+	}
+	_, _ = json.Marshal([]any{job.Proposal{}, job.Verdict{}})
 }
 
 func send(ctx context.Context, server *client.Client, proposal *job.Proposal, local *checker.Local, status *cli.Status) (*job.Verdict, error) {
