@@ -23,6 +23,8 @@ type Args struct {
 	Keywords []Keyword
 
 	callee *Builtin
+	// spare is set if the result is only examined.
+	spare *lentText
 }
 
 // Has reports whether parameter i was passed, as something other than None.

@@ -14,6 +14,9 @@ func (c *compiler) assign(nodes []syntax.Expr, source syntax.Expr) statement {
 		if c.useOf(nodes[0]) == Subscripted && parsedLine(source) != nil {
 			return c.assignOnLoan(nodes[0].(*syntax.Name), source)
 		}
+		if c.useOf(nodes[0]) == Examined && strOf(c.module, source) != nil {
+			return c.assignStr(nodes[0].(*syntax.Name), source)
+		}
 	}
 	value, targets := c.expr(source), c.targets(nodes)
 	if symbol := symbolOf(nodes[0]); len(targets) == 1 && symbol != nil && symbol.Storage == syntax.InLocal {

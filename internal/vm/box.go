@@ -32,10 +32,18 @@ func (s *slab) box(model Value, bits uint64) Value {
 func (t *Thread) Int(n int) Value { return t.int(Int(n)) }
 
 func (t *Thread) int(n Int) Value {
-	if uint64(n) < 256 {
-		return n // Go has a table of these
+	if uint64(n) < uint64(len(t.smallInts)) {
+		return boxed(intModel, unsafe.Pointer(&t.smallInts[n]))
 	}
 	return t.slab.box(intModel, uint64(n))
+}
+
+// tabulateInts spares most lengths and counts their allocation.
+func (t *Thread) tabulateInts() {
+	t.smallInts = make([]uint64, 2048)
+	for n := range t.smallInts {
+		t.smallInts[n] = uint64(n)
+	}
 }
 
 func (t *Thread) float(f float64) Value {
@@ -66,7 +74,7 @@ type shortText struct {
 
 var strModel, bytesModel Value = Str(""), Bytes("")
 
-// boxed returns a Value of model's Go type, which is a string or a slice, from where that is.
+// boxed returns a Value of model's Go type, from where its data is.
 func boxed(model Value, header unsafe.Pointer) Value {
 	(*[2]unsafe.Pointer)(unsafe.Pointer(&model))[1] = header
 	return model

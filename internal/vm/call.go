@@ -51,6 +51,7 @@ type callSite struct {
 	keywords func(*frame) []Keyword
 	// constant is the value of the only argument, if that is a literal.
 	constant Value
+	spare    *lentText
 
 	// fitted is the last member whose parameters took plain as it is, and slots is how many it has.
 	fitted *Builtin
@@ -73,6 +74,9 @@ func (c *compiler) call(n *syntax.Call) expression {
 	}
 	if len(n.Args) == 1 {
 		site.constant = c.folded(n.Args[0])
+	}
+	if t.uses.examined[n] {
+		site.spare = new(lentText)
 	}
 	c.noteSplit(n)
 	method, ok := n.Func.(*syntax.Attribute)
@@ -233,7 +237,7 @@ func (s *callSite) positional(f *frame, member *Builtin, self, only Value) Value
 		}
 	}
 	t.pos = s.pos
-	result := member.Call(t, Args{Self: self, At: at, callee: member})
+	result := member.Call(t, Args{Self: self, At: at, callee: member, spare: s.spare})
 	if reused && s.fitted == member {
 		for i := range s.plain {
 			at[i] = nil

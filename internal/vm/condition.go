@@ -57,7 +57,7 @@ func (c *compiler) searched(node syntax.Expr) expression {
 			fixed = NewSet(c.t, items)
 		}
 	case *syntax.Call:
-		if callsBuiltin(c.module, n, "str") && len(n.Args) == 1 && len(n.Keywords) == 0 && !isStarred(n.Args[0]) {
+		if strOf(c.module, n) != nil {
 			return c.searchedStr(n)
 		}
 	}
@@ -71,15 +71,12 @@ func (c *compiler) searched(node syntax.Expr) expression {
 func (c *compiler) searchedStr(n *syntax.Call) expression {
 	t, object := c.t, c.expr(n.Args[0])
 	return func(f *frame) Value {
-		switch v := object(f); object := v.(type) {
-		case Str:
-			return v
-		case Textual:
-			return object.Searched()
-		default:
-			t.pos = n.Pos
-			return Call(t, StrType, v)
+		v := object(f)
+		if textual, ok := v.(Textual); ok {
+			return textual.Searched()
 		}
+		t.pos = n.Pos
+		return t.str(v)
 	}
 }
 

@@ -114,7 +114,7 @@ func findGlances(module *syntax.Module) map[variableKey][]glance {
 			if callsBuiltin(module, n, "len") && len(n.Args) == 1 {
 				passing[n.Args[0]] = true
 				note(n.Args[0], glance{})
-			} else if callsBuiltin(module, n, "str") && len(n.Args) == 1 && len(n.Keywords) == 0 {
+			} else if strOf(module, n) != nil {
 				passing[n.Args[0]] = true
 			} else if method, ok := n.Func.(*syntax.Attribute); ok && len(n.Keywords) == 0 && !slices.ContainsFunc(n.Args, mayRunCode) {
 				passing[method.Value] = true

@@ -17,6 +17,8 @@ const (
 	Parsed
 	// Subscripted variables may hold *TextRow, or a dict on loan.
 	Subscripted
+	// Examined variables may hold a Str on loan.
+	Examined
 )
 
 // Loan asks for a value that goes straight into a variable.
@@ -65,6 +67,10 @@ func (t *Thread) keep(slot *Value) Value {
 	switch v := (*slot).(type) {
 	case *Dict:
 		v.lent = false
+	case Str:
+		if i := t.lentIn(*slot); i >= 0 {
+			t.lent[i] = nil
+		}
 	case *Line:
 		*slot, t.spareLine = t.Word(v.Text()), v
 	case *TextRow:
@@ -78,6 +84,7 @@ type uses struct {
 	of map[variableKey]Use
 	// glancing holds the expressions of which only a part, the length, the truth or the class is taken.
 	glancing map[syntax.Expr]bool
+	examined map[syntax.Expr]bool
 }
 
 func (u uses) at(variable *syntax.Symbol) Use {
@@ -112,7 +119,7 @@ func (c *compiler) keeping(n *syntax.Name, load expression) expression {
 }
 
 func findUses(module *syntax.Module) uses {
-	found := uses{map[variableKey]Use{}, map[syntax.Expr]bool{}}
+	found := uses{of: map[variableKey]Use{}, glancing: map[syntax.Expr]bool{}}
 	borrows, wanted := map[variableKey]bool{}, map[variableKey]Use{}
 	borrow := func(target syntax.Expr) {
 		if pair, ok := target.(*syntax.Tuple); ok && len(pair.Elts) == 2 {
@@ -130,19 +137,15 @@ func findUses(module *syntax.Module) uses {
 	visit := func(node syntax.Node) bool {
 		for _, clause := range clausesOf(node) {
 			borrow(clause.Target)
-			for _, test := range clause.Ifs {
-				found.tested(test)
-			}
 		}
+		found.noteTests(node)
 		switch n := node.(type) {
 		case *syntax.For:
 			borrow(n.Target)
 		case *syntax.Assign:
-			if parsedLine(n.Value) != nil {
+			if parsedLine(n.Value) != nil || strOf(module, n.Value) != nil {
 				borrow(n.Targets[0])
 			}
-		case *syntax.If:
-			found.tested(n.Test)
 		case *syntax.Compare:
 			if len(n.Ops) == 1 && n.Ops[0] >= syntax.In && runsNoCode(n.Left) {
 				found.glancing[n.Comparators[0]] = true
@@ -167,10 +170,24 @@ func findUses(module *syntax.Module) uses {
 	for _, statement := range module.Body {
 		syntax.Walk(statement, visit)
 	}
+	var others map[variableKey]bool
+	found.examined, others = findExamined(module)
 	for key := range borrows {
-		found.of[key] = wanted[key]
+		found.of[key] = choose(others[key], wanted[key], Examined)
 	}
 	return found
+}
+
+// noteTests notes the conditions of an if statement or a comprehension.
+func (u uses) noteTests(node syntax.Node) {
+	for _, clause := range clausesOf(node) {
+		for _, test := range clause.Ifs {
+			u.tested(test)
+		}
+	}
+	if n, ok := node.(*syntax.If); ok {
+		u.tested(n.Test)
+	}
 }
 
 // tested notes an expression of which only the truth is taken.
@@ -178,6 +195,10 @@ func (u uses) tested(node syntax.Expr) {
 	switch n := node.(type) {
 	case *syntax.Name:
 		u.glancing[n] = true
+	case *syntax.Call:
+		if receiver, _ := methodCall(n, "strip lstrip rstrip"); receiver != nil {
+			u.glancing[n] = true
+		}
 	case *syntax.UnaryOp:
 		if n.Op == syntax.Not {
 			u.tested(n.Operand)

@@ -85,6 +85,9 @@ func (t *Thread) poll(size mem.Bytes) {
 		}
 		return
 	}
+	if t.smallInts == nil {
+		t.tabulateInts()
+	}
 	stack := stackPerNode.Times(int64(t.stack))
 	if stack > maxStack {
 		t.Abstain("recursion this deep is not supported")
@@ -108,4 +111,5 @@ func (t *Thread) dropCaches() {
 	t.spare, t.views.buffer, t.views.values = nil, nil, nil
 	t.growing.Reset()
 	clear(t.texts[:])
+	clear(t.lent[:])
 }

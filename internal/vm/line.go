@@ -26,7 +26,9 @@ func (l *Line) Text() string {
 
 // Line returns a copy of text, which may be a view of a buffer, as the loan's value.
 func (l Loan) Line(t *Thread, text string) Value {
-	if l.Use != Parsed || len(text) > maxLent {
+	if l.Use == Examined {
+		return l.Fill(t, len(text), func(room []byte) []byte { return append(room, text...) })
+	} else if l.Use != Parsed || len(text) > maxLent {
 		return t.Word(text)
 	}
 	line, ok := (*l.variable).(*Line)

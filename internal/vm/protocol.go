@@ -164,8 +164,8 @@ type (
 
 // Textual is a Strer whose text is long enough for a copy to matter.
 type Textual interface {
-	// BoxedStr is str(v).
-	BoxedStr(t *Thread) Value
+	// BoxedStr is str(v), as the loan's value.
+	BoxedStr(t *Thread, loan Loan) Value
 	// Searched stands for str(v) on the right of "in", and is used at once.
 	Searched() Value
 }

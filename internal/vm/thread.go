@@ -90,6 +90,11 @@ type Thread struct {
 	views      views
 	// These stood for values whose loans have ended.
 	spareLine *Line
+	// lent holds the texts that were lent last.
+	lent     [4]*lentText
+	nextLent int
+	// smallInts, once a loop has run for a while, has each number at its own index.
+	smallInts []uint64
 	spareRow  *TextRow
 
 	stdout   *bufio.Writer

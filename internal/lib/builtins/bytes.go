@@ -99,15 +99,8 @@ func strippingBytes(name string, side pystr.Side) vm.Member {
 }
 
 func recasingBytes(name string, first byte) vm.Member {
-	return bytesMethod(name, "", vm.BytesType, func(t *vm.Thread, b string, _ vm.Args) vm.Value {
-		t.Reserve(mem.Bytes(len(b)).Times(2))
-		out := []byte(b)
-		for i, c := range out {
-			if c-first < 26 {
-				out[i] ^= 'a' - 'A'
-			}
-		}
-		return vm.Bytes(out)
+	return bytesMethod(name, "", vm.BytesType, func(t *vm.Thread, b string, a vm.Args) vm.Value {
+		return a.Fill(t, vm.BytesType, len(b), func(room []byte) []byte { return pystr.AppendRecased(room, b, first) })
 	})
 }
 
@@ -131,7 +124,7 @@ func translateBytes(t *vm.Thread, b string, a vm.Args) vm.Value {
 			t.Raise(vm.ValueError, "translation table must be 256 characters long")
 		}
 	}
-	return t.Fill(vm.BytesType, len(b)+asciiset.Slack, func(room []byte) []byte {
+	return a.Fill(t, vm.BytesType, len(b)+asciiset.Slack, func(room []byte) []byte {
 		set := asciiset.Of(dropped)
 		out := set.AppendOthers(room, b)
 		if !pystr.IsASCII(dropped) {

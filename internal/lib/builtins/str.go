@@ -18,8 +18,8 @@ func strClass() vm.Class {
 	makeTrans := opaque("maketrans", "x, y=, z=, /", vm.DictType, makeTable)
 	makeTrans.Static = true
 	return vm.Class{Type: vm.StrType, Item: vm.StrType, Element: vm.StrType, New: strConstructor(), Members: []vm.Member{
-		recasing("lower", pystr.Lower), recasing("upper", pystr.Upper), recasing("title", pystr.Title),
-		recasing("capitalize", pystr.Capitalize), recasing("casefold", pystr.Casefold), recasing("swapcase", pystr.Swapcase),
+		flipping("lower", 'A', pystr.Lower), flipping("upper", 'a', pystr.Upper), recasing("title", pystr.Title),
+		recasing("capitalize", pystr.Capitalize), flipping("casefold", 'A', pystr.Casefold), recasing("swapcase", pystr.Swapcase),
 		predicate("isalnum", pystr.IsAlnum), predicate("isalpha", pystr.IsAlpha), predicate("isascii", pystr.IsASCII),
 		predicate("isdecimal", pystr.IsDecimal), predicate("isdigit", pystr.IsDigit), predicate("islower", pystr.IsLower),
 		predicate("isnumeric", pystr.IsNumeric), predicate("isprintable", pystr.IsPrintable), predicate("isspace", pystr.IsSpace),
@@ -97,7 +97,7 @@ func strConstructor() *vm.Member {
 	member := constructor(vm.StrType, "object=, encoding=, errors=", newStr)
 	member.Quick = func(t *vm.Thread, _, object vm.Value) vm.Value {
 		if textual, ok := object.(vm.Textual); ok {
-			return textual.BoxedStr(t)
+			return textual.BoxedStr(t, vm.Loan{})
 		}
 		return nil
 	}
@@ -133,6 +133,19 @@ func recasing(name string, change func(string) string) vm.Member {
 		t.Reserve(mem.Bytes(len(self(a))))
 		return vm.Str(change(self(a)))
 	})
+}
+
+// flipping is recasing for a change that, in ASCII, only flips the 26 letters from first on.
+func flipping(name string, first byte, change func(string) string) vm.Member {
+	member := recasing(name, change)
+	general := member.Call
+	member.Call = func(t *vm.Thread, a vm.Args) vm.Value {
+		if s := self(a); pystr.IsASCII(s) {
+			return a.Fill(t, vm.StrType, len(s), func(room []byte) []byte { return pystr.AppendRecased(room, s, first) })
+		}
+		return general(t, a)
+	}
+	return member
 }
 
 func predicate(name string, test func(string) bool) vm.Member {

@@ -1,6 +1,7 @@
 package pystr
 
 import (
+	"encoding/binary"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -115,4 +116,22 @@ func endsWord(before, after string) bool {
 
 func caseIgnorable(r rune) bool {
 	return unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf, unicode.Lm, unicode.Sk) || wordInternal.has(r)
+}
+
+// AppendRecased appends s with the other case for the 26 letters from first on, which is 'A' or 'a'.
+func AppendRecased(out []byte, s string, first byte) []byte {
+	const ones = 0x0101010101010101
+	for ; len(s) >= 8; s = s[8:] {
+		w := word(s)
+		low := w & (ones * 0x7f)
+		letters := (low + ones*uint64(0x80-first)) &^ (low + ones*uint64(0x80-first-26)) &^ w & (ones * 0x80)
+		out = binary.LittleEndian.AppendUint64(out, w^letters>>2)
+	}
+	for _, c := range []byte(s) {
+		if c-first < 26 {
+			c ^= 'a' - 'A'
+		}
+		out = append(out, c)
+	}
+	return out
 }

@@ -47,9 +47,9 @@ func (g *generator) Next(t *vm.Thread) vm.Value {
 	case r == nil:
 		return nil
 	case g.fastq:
-		return vm.Tuple{r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t), r.scores().BoxedStr(t)}
+		return vm.Tuple{r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t, vm.Loan{}), r.scores().BoxedStr(t, vm.Loan{})}
 	default:
-		return vm.NewPair(r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t))
+		return vm.NewPair(r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t, vm.Loan{}))
 	}
 }
 
@@ -57,9 +57,12 @@ func (g *generator) Next(t *vm.Thread) vm.Value {
 type pairs struct{ *generator }
 
 // NextPair implements vm.PairIterator.
-func (p pairs) NextPair(t *vm.Thread) (title, letters vm.Value) {
+func (p pairs) NextPair(t *vm.Thread) (title, letters vm.Value) { return p.LendPair(t, vm.Loan{}) }
+
+// LendPair implements vm.PairLending.
+func (p pairs) LendPair(t *vm.Thread, loan vm.Loan) (title, letters vm.Value) {
 	if r := p.next(t); r != nil {
-		return r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t)
+		return r.labelStr(t, descriptionLabel), r.seq.BoxedStr(t, loan)
 	}
 	return nil, nil
 }

@@ -55,12 +55,12 @@ func (s *seq) Len(*vm.Thread) int       { return int(s.length) }
 func (s *seq) Str(t *vm.Thread) string  { return s.read(t, 0, s.length) }
 func (s *seq) Hash(t *vm.Thread) uint64 { return vm.Hash(t, vm.Str(s.Str(t))) }
 
-// BoxedStr implements vm.Textual, in one allocation.
-func (s *seq) BoxedStr(t *vm.Thread) vm.Value {
+// BoxedStr implements vm.Textual.
+func (s *seq) BoxedStr(t *vm.Thread, loan vm.Loan) vm.Value {
 	if s.origin == nil {
 		return vm.Str(s.Str(t))
 	}
-	return t.Fill(vm.StrType, int(s.length)+asciiset.Slack, func(room []byte) []byte { return appendLetters(room, s.origin.store, s.span()) })
+	return loan.Fill(t, int(s.length)+asciiset.Slack, func(room []byte) []byte { return appendLetters(room, s.origin.store, s.span()) })
 }
 
 // Searched implements vm.Textual.
@@ -75,7 +75,7 @@ func (s searchedText) Contains(t *vm.Thread, item vm.Value) bool {
 	if part, ok := item.(vm.Str); ok {
 		return s.of.has(t, string(part))
 	}
-	return vm.Contains(t, s.of.BoxedStr(t), item)
+	return vm.Contains(t, s.of.BoxedStr(t, vm.Loan{}), item)
 }
 
 func (s *seq) Repr(t *vm.Thread) string {
