@@ -82,10 +82,14 @@ func (h *hashAggregation) takeTallies(words *dictionary) {
 // minPartitions is how many partitions the input gets even where their blocks are small.
 const minPartitions, maxPartitions = 32, 128
 
+// amplePartitions is the memory past which the partitions of the input take no more than its table.
+const amplePartitions = 2 << 20
+
 func (h *hashAggregation) foldInput(input *Rows) (err error) {
 	defer arena.Recover(&err)
 	budget := h.session.operatorBudget()
-	l := h.newLevel(budget, budget/3*2)
+	// Every row of a group that the table lacks goes through scratch, so it gets what the partitions can spare.
+	l := h.newLevel(budget, min(budget/3*2, max(budget/2, amplePartitions)))
 	defer l.release()
 	l.partitionsWanted = func() int { return min(max(l.partitionBudget/goodBlockBytes, minPartitions), maxPartitions) }
 	var position int64

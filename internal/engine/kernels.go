@@ -137,8 +137,12 @@ func missingOf(r *arena.Region, v *column.Vector) []bool {
 		return v.Nulls
 	}
 	out := arena.Zeroed[bool](r, v.Len())
-	for i, x := range v.Floats {
-		out[i] = math.IsNaN(x)
+	if v.Type != column.Float64 {
+		return out
+	}
+	done := vectorCompare(NotEqual, true, out, v.Fixed(), v.Fixed())
+	for i, x := range v.Floats[done:] {
+		out[done+i] = math.IsNaN(x)
 	}
 	return out
 }

@@ -94,6 +94,7 @@ func vectorRoundToSingles(values []float64) int {
 func roundToSinglesAVX2(values *float64, groups int)
 
 // vectorCompare takes the bytes of integers or floats, and covers groups of eight.
+// Op is Equal, Less or LessEqual, or for floats NotEqual.
 func vectorCompare(op Comparison, floats bool, out []bool, a, b []byte) int {
 	if !useVectors || len(out) < 8 {
 		return 0

@@ -274,6 +274,7 @@ TEXT ·arithmeticAVX2(SB), NOSPLIT, $0-40
 	VCMPPD  $predicate, at(DX), y, y
 
 #define EQUAL_FLOATS(at, y) FLOATS(0, at, y)
+#define UNEQUAL_FLOATS(at, y) FLOATS(4, at, y)
 #define LESS_FLOATS(at, y) FLOATS(1, at, y)
 #define AT_MOST_FLOATS(at, y) FLOATS(2, at, y)
 
@@ -320,12 +321,15 @@ TEXT ·compareAVX2(SB), NOSPLIT, $0-34
 	VPCMPEQQ Y2, Y2, Y2
 	CMPB     floats+33(FP), $0
 	JEQ      ints
+	CMPB     op+32(FP), $const_NotEqual
+	JEQ      unequalFloats
 	CMPB     op+32(FP), $const_Less
 	JLT      equalFloats
 	JEQ      lessFloats
 	COMPARE(atMostFloats, AT_MOST_FLOATS)
 	COMPARE(lessFloats, LESS_FLOATS)
 	COMPARE(equalFloats, EQUAL_FLOATS)
+	COMPARE(unequalFloats, UNEQUAL_FLOATS)
 
 ints:
 	CMPB op+32(FP), $const_Less

@@ -83,6 +83,14 @@ func (u *unary) apply(t *vm.Thread, o Operand) Operand {
 	o = o.strong(t)
 	d := o.Dtype
 	switch {
+	case u.name == "isnan" && o.Expr != nil && d.IsFloat():
+		return Column(o.Rows, Bool, engine.Compare(engine.NotEqual, o.Expr, o.Expr))
+	case u.name == "absolute" && o.Expr != nil && d.IsFloat():
+		return Column(o.Rows, d, engine.Unary("absolute", o.Expr, func(out, a []float64) {
+			for i, x := range a {
+				out[i] = math.Abs(x)
+			}
+		}))
 	case u.test != nil:
 		return each(u.name, Bool, Cast(t, o, Float64), u.test)
 	case d == Bool && u.keepsBools:

@@ -213,26 +213,18 @@ func (c *Column) decoded(t *vm.Thread, rows *engine.Rows) *Column {
 
 // encoded finds the values of c, which has the dtype of the categories. Others become NaN.
 func (d *category) encoded(c *Column) *Column {
-	texts := map[string]int64{}
-	for s, code := range d.codes {
-		if s.Type == column.String {
-			texts[s.Text] = code
-		}
-	}
-	return NewColumn(d, engine.MapRows("codes "+d.digest, column.Int64, func(w *column.Writer, args []column.Vector, row int) {
-		var code int64
-		var found bool
-		if v := &args[0]; v.Type != column.String {
-			code, found = d.codes[v.At(row)]
-		} else if !v.Missing(row) {
-			code, found = texts[string(v.Text(row))]
-		}
-		if found {
+	write := func(w *column.Writer, value column.Scalar) {
+		if code, found := d.codes[value]; found {
 			w.Int(code)
 		} else {
 			w.Null()
 		}
-	}, c.Expr))
+	}
+	name := "codes " + d.digest
+	if c.Expr.Type() == column.String {
+		return NewColumn(d, mapTexts(name, column.Int64, c.Expr, func(w *column.Writer, text string) { write(w, column.OfText(text)) }))
+	}
+	return NewColumn(d, engine.MapRows(name, column.Int64, func(w *column.Writer, args []column.Vector, row int) { write(w, args[0].At(row)) }, c.Expr))
 }
 
 // recoded converts a column of other categories. Those that d lacks become NaN.

@@ -10,8 +10,10 @@ const (
 	// largeFile is the size from which the columns of a file are unlikely to stay in memory.
 	largeFile = 16 << 20
 	// A glance covers at most so many records after the heading, and so many bytes.
-	glanceRecords = 96
+	glanceRecords = 384
 	glanceBytes   = 32 << 10
+	// fewValues fit the hash table of a first attempt.
+	fewValues = 4096
 )
 
 // variedFields glances at the first records of a file, and returns the fields that seem to have many distinct values.
@@ -33,19 +35,31 @@ func variedFields(a *arena.Arena, in *csv.Input, o *options, h heading) (varied 
 			records = append(records, record)
 		}
 	}
-	seen := make(map[string]bool, len(records))
+	seen := make(map[string]int, len(records))
 	for field := range h.header {
 		// Neighbours count as one, since a file may be sorted by a key.
-		runs := 0
 		for i, record := range records {
 			if i == 0 || record[field] != records[i-1][field] {
-				runs, seen[record[field]] = runs+1, true
+				seen[record[field]]++
 			}
 		}
-		if len(seen) > max(runs/4*3, glanceRecords/16) {
+		if seemsVaried(seen) {
 			varied = append(varied, field)
 		}
 		clear(seen)
 	}
 	return varied
+}
+
+// seemsVaried judges a sample by how often each value came. Chao's estimate of
+// the values that it missed rests on those that came once and twice.
+func seemsVaried(seen map[string]int) bool {
+	var came [4]int
+	for _, times := range seen {
+		came[min(times, 3)]++
+	}
+	if came[1] == len(seen) {
+		return len(seen) > 6
+	}
+	return len(seen)+came[1]*(came[1]-1)/(2*came[2]+2) > fewValues
 }
