@@ -15,6 +15,7 @@ type turns struct {
 	claimed atomic.Int64
 	current atomic.Int64
 	ended   atomic.Bool
+	spinner column.Spinner
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -23,16 +24,10 @@ type turns struct {
 	crash any
 }
 
-// spins is how often a thread looks for its turn before it sleeps. A turn
-// usually comes within microseconds, and waking a thread takes tens of them.
-const spins = 20_000
-
 // await blocks until piece's turn, and reports false if the scan ends first.
 func (t *turns) await(piece int64) bool {
 	waiting := func() bool { return t.current.Load() != piece && !t.ended.Load() }
-	for i := 0; i < spins && waiting(); i++ {
-	}
-	if waiting() {
+	if t.spinner.While(waiting) {
 		t.mu.Lock()
 		for waiting() {
 			t.changed.Wait()

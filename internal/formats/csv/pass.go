@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/skilleffect/skilleffect/internal/arena"
+	"github.com/skilleffect/skilleffect/internal/column"
 )
 
 // pass is one reading of a table's rows. Piece n holds the lines that start
@@ -23,6 +24,8 @@ type pass struct {
 	moved sync.Cond
 	at    Place
 	ended bool
+
+	spinner column.Spinner
 }
 
 // cursor is one thread's part in a pass.
@@ -68,14 +71,9 @@ func (p *pass) invalid() error {
 	return nil
 }
 
-// spins is how often a thread looks for its turn before it sleeps. The wait is
-// mostly a few microseconds, which is less than waking takes.
-const spins = 20_000
-
 // await returns where piece n starts, or false if the table ends before it.
 func (p *pass) await(n int) (Place, bool) {
-	for i := 0; i < spins && p.turn.Load() < int64(n); i++ {
-	}
+	p.spinner.While(func() bool { return p.turn.Load() < int64(n) })
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for p.turn.Load() < int64(n) {

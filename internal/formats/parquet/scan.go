@@ -53,6 +53,7 @@ type scan struct {
 
 	mu      sync.Mutex
 	changed sync.Cond
+	spinner column.Spinner
 	// failed is the earliest piece that failed. No later one has its turn.
 	failed atomic.Int64
 }
@@ -134,14 +135,10 @@ func (s *scan) rowsIn(piece int64) int {
 
 var errEarlier = errors.New("an earlier piece failed")
 
-// await blocks until a lane is a piece's. It spins first, since a turn is shorter than a wake-up.
+// await blocks until a lane is a piece's.
 func (s *scan) await(l *lane, piece int64) {
-	const spins = 10_000
 	waiting := func() bool { return l.turn.Load() != piece && s.failed.Load() > piece }
-	for i := 0; i < spins && waiting(); i++ {
-		continue
-	}
-	if waiting() {
+	if s.spinner.While(waiting) {
 		s.mu.Lock()
 		for waiting() {
 			s.changed.Wait()
