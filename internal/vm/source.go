@@ -78,3 +78,11 @@ func (l *List) has(i int) bool {
 	}
 	return i < l.Len()
 }
+
+// LongerThan is len(v) > n, which takes no pass over a view.
+func LongerThan(t *Thread, v Value, n int) bool {
+	if l, ok := v.(*List); ok {
+		return l.has(n)
+	}
+	return Len(t, v) > n
+}

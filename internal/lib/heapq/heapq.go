@@ -118,7 +118,7 @@ func Top(t *vm.Thread, n int, iterable, key vm.Value, largest bool) []vm.Value {
 		return nil
 	case n == 1 && !vm.IsUnordered(iterable):
 		return slices.DeleteFunc([]vm.Value{builtins.Extreme(t, iterable, key, better)}, func(v vm.Value) bool { return v == nil })
-	case vm.IsUnordered(iterable) || (sized || vm.IsCore(vm.Plain(iterable)) && vm.IsIterable(iterable)) && n >= vm.Len(t, iterable):
+	case vm.IsUnordered(iterable) || (sized || vm.IsCore(vm.Plain(iterable)) && vm.IsIterable(iterable)) && !vm.LongerThan(t, iterable, n):
 		sorted := builtins.Sorted(t, iterable, key, largest)
 		return sorted[:min(n, len(sorted))]
 	}

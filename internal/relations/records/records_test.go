@@ -113,3 +113,15 @@ func TestPostconditionCatchesFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestComparingALengthReadsNoFurtherThanItMust(t *testing.T) {
+	viewing(t, joined("\n")+"\n", 1, func(thread *vm.Thread, in *Input) {
+		list := Lines(thread, in, 0, in.Size, false, false)
+		if !vm.LongerThan(thread, list, 5) || in.Witness.Counts[checkedCount] > in.Size/4 {
+			t.Errorf("%d bytes of %d were read", in.Witness.Counts[checkedCount], in.Size)
+		}
+		if !vm.LongerThan(thread, list, rows-1) || vm.LongerThan(thread, list, rows) {
+			t.Errorf("the length is not %d", rows)
+		}
+	})
+}
