@@ -18,6 +18,9 @@ func (c *Child) fork(attributes *syscall.ProcAttr) (err error) {
 	// A huge page would be charged whole at its first byte. The child inherits the setting.
 	const setTHPDisable = 41
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_PRCTL, setTHPDisable, 1, 0, 0, 0, 0)
+	// An idle thread sleeps 3 µs before it takes a goroutine that another has woken, and the usual slack adds 50.
+	const slackNanoseconds = 15_000
+	_, _, _ = syscall.RawSyscall6(syscall.SYS_PRCTL, syscall.PR_SET_TIMERSLACK, slackNanoseconds, 0, 0, 0, 0)
 	narrowCPUs()
 	// A process group of its own keeps a terminal's Ctrl-C for the parent, which cleans up.
 	attributes.Sys = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
