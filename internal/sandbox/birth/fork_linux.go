@@ -18,9 +18,7 @@ func (c *Child) fork(attributes *syscall.ProcAttr) (err error) {
 	// A huge page would be charged whole at its first byte. The child inherits the setting.
 	const setTHPDisable = 41
 	_, _, _ = syscall.RawSyscall6(syscall.SYS_PRCTL, setTHPDisable, 1, 0, 0, 0, 0)
-	// An idle thread sleeps 3 µs before it takes a goroutine that another has woken, and the usual slack adds 50.
-	const slackNanoseconds = 15_000
-	_, _, _ = syscall.RawSyscall6(syscall.SYS_PRCTL, syscall.PR_SET_TIMERSLACK, slackNanoseconds, 0, 0, 0, 0)
+	scheduleAsBatch()
 	narrowCPUs()
 	// A process group of its own keeps a terminal's Ctrl-C for the parent, which cleans up.
 	attributes.Sys = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
@@ -38,6 +36,16 @@ func (c *Child) fork(attributes *syscall.ProcAttr) (err error) {
 	// Package os would first start another process, to see whether pidfds work.
 	c.Pid, err = syscall.ForkExec(Executable, []string{c.Name}, attributes)
 	return os.NewSyscallError("fork/exec", err)
+}
+
+// scheduleAsBatch keeps this thread, and so its child, from taking a busy CPU each time
+// that it wakes. Its share is the same, and jobs that crowd a machine switch less often.
+func scheduleAsBatch() {
+	const normal, batch = 0, 3
+	if policy, _, _ := syscall.RawSyscall(syscall.SYS_SCHED_GETSCHEDULER, 0, 0, 0); policy == normal {
+		var priority int32
+		_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_SETSCHEDULER, 0, batch, uintptr(unsafe.Pointer(&priority)))
+	}
 }
 
 // maxCPUs bounds the kernel's slack: it charges a cgroup 256 KiB ahead on each
