@@ -5,6 +5,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"sync"
@@ -72,6 +73,12 @@ func (g *Gateway) Mount(pattern string, handler http.Handler) {
 
 // Serve answers requests until ctx ends, and then lets transfers finish.
 func (g *Gateway) Serve(ctx context.Context, listener net.Listener) error {
+	// The requests that a crash cut off had not marked their jobs, whose ids would be free to take.
+	if g.Queue.Embedded() {
+		if err := g.Queue.MarkUnfinished(context.WithoutCancel(ctx)); err != nil {
+			return errors.Join(err, listener.Close())
+		}
+	}
 	server := &http.Server{
 		Handler: g.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10,
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"runtime"
 	"slices"
@@ -133,6 +134,25 @@ func TestAJobIsKnownWhileItsFirstRequestWaits(t *testing.T) {
 	<-left
 	_, err = store.Pending(t.Context(), g.Store, ref)
 	must(t, err)
+}
+
+func TestAJobWhoseRequestACrashCutOffKeepsItsID(t *testing.T) {
+	g, body := bare(t), []byte(`{"version": 1, "source": "one"}`)
+	must(t, g.Queue.Propose(t.Context(), job.Ref{Tenant: "a", ID: "new"}, body))
+	again := job.Origin{Ref: job.Ref{Tenant: "a", ID: "again"}, ProposalDigest: job.DigestOf(body)}
+	must(t, g.Queue.Return(t.Context(), job.Order{Job: again, Lease: &job.Lease{}}))
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	ended := make(chan error)
+	go func() { ended <- g.Serve(t.Context(), listener) }()
+	t.Cleanup(func() { must(t, <-ended) })
+
+	a := connect(t, "http://"+listener.Addr().String(), "token-a")
+	for _, id := range []string{"new", "again"} {
+		a.expect("GET /v1/jobs/"+id, "", 202, "")
+		a.expect("PUT /v1/jobs/"+id, `{"version": 1, "source": "two"}`, 409, "")
+		a.expect("PUT /v1/jobs/"+id, string(body), 202, "")
+	}
 }
 
 func TestOfProposalsSentAtOnceUnderOneIDOnlyOneIsQueued(t *testing.T) {

@@ -4,43 +4,71 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/skilleffect/skilleffect/internal/history"
 	"github.com/skilleffect/skilleffect/internal/job"
+	"github.com/skilleffect/skilleffect/internal/store"
 )
 
 // Unfinished reads every message, and returns when each job in the queue was submitted.
 func (q *Queue) Unfinished(ctx context.Context) (map[job.Ref]time.Time, error) {
 	jobs := map[job.Ref]time.Time{}
+	return jobs, q.walk(ctx, func(l lane, ref job.Ref, message *jetstream.RawStreamMsg) {
+		submitted, err := time.Parse(time.RFC3339Nano, message.Header.Get(headerSubmitted))
+		if err != nil || l == proposals { // a client's header could hold up retention for everyone
+			submitted = message.Time
+		}
+		if earlier, seen := jobs[ref]; !seen || submitted.Before(earlier) {
+			jobs[ref] = submitted
+		}
+	})
+}
+
+// MarkUnfinished marks each job in the queue as pending, unless it has a mark.
+func (q *Queue) MarkUnfinished(ctx context.Context) error {
+	var marks errgroup.Group
+	marks.SetLimit(maxLookups)
+	err := q.walk(ctx, func(_ lane, ref job.Ref, message *jetstream.RawStreamMsg) {
+		proposal := message.Header.Get(headerProposal)
+		if proposal == "" { // a cancellation
+			return
+		}
+		marks.Go(func() error {
+			if _, err := store.Pending(ctx, q.store, ref); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			return store.MarkPending(ctx, q.store, ref, proposal)
+		})
+	})
+	return errors.Join(err, marks.Wait())
+}
+
+// walk visits a message of every job in the queue, or several.
+func (q *Queue) walk(ctx context.Context, visit func(lane, job.Ref, *jetstream.RawStreamMsg)) error {
 	// A job is in its next lane before it leaves the last, so this order finds one that moves meanwhile.
 	for _, l := range []lane{proposals, returned, admitted, returned, admitted, staged} {
 		stream, err := q.jetstream.Stream(ctx, l.stream())
 		if err != nil {
-			return nil, fmt.Errorf("the stream %s: %w", l.stream(), err)
+			return fmt.Errorf("the stream %s: %w", l.stream(), err)
 		}
 		for next, last := uint64(1), stream.CachedInfo().State.LastSeq; next <= last; {
 			message, err := stream.GetMsg(ctx, next, jetstream.WithGetMsgSubject(l.subject("*")))
 			if errors.Is(err, jetstream.ErrMsgNotFound) {
 				break
 			} else if err != nil {
-				return nil, fmt.Errorf("reading %s: %w", l.stream(), err)
+				return fmt.Errorf("reading %s: %w", l.stream(), err)
 			}
 			next = message.Sequence + 1
-			submitted, err := time.Parse(time.RFC3339Nano, message.Header.Get(headerSubmitted))
-			if err != nil || l == proposals { // a client's header could hold up retention for everyone
-				submitted = message.Time
-			}
-			ref := job.Ref{Tenant: strings.TrimPrefix(message.Subject, l.subject("")), ID: message.Header.Get(HeaderJob)}
-			if earlier, seen := jobs[ref]; !seen || submitted.Before(earlier) {
-				jobs[ref] = submitted
-			}
+			visit(l, job.Ref{Tenant: strings.TrimPrefix(message.Subject, l.subject("")), ID: message.Header.Get(HeaderJob)}, message)
 		}
 	}
-	return jobs, nil
+	return nil
 }
 
 // RetryAfter estimates when a full queue has room for a tenant again. A backlog

@@ -25,7 +25,8 @@ const headerRoom = 4 << 10
 
 // Propose submits the JSON of a job.Proposal. Once it returns nil the job gets a verdict.
 func (q *Queue) Propose(ctx context.Context, ref job.Ref, proposal []byte) error {
-	err := q.send(ctx, proposals, job.Origin{Ref: ref}, job.DigestOf(proposal), proposal)
+	digest := job.DigestOf(proposal)
+	err := q.send(ctx, proposals, job.Origin{Ref: ref, ProposalDigest: digest}, digest, proposal)
 	const storeFailed = 10077 // its description is the only thing that tells a limit from a fault
 	var refusal *jetstream.APIError
 	if errors.As(err, &refusal) && refusal.ErrorCode == storeFailed && strings.Contains(refusal.Description, "exceeded") {
@@ -79,6 +80,9 @@ func (q *Queue) send(ctx context.Context, l lane, origin job.Origin, once string
 	message := &nats.Msg{Subject: l.subject(ref.Tenant), Header: nats.Header{HeaderJob: {ref.ID}}, Data: body}
 	if !origin.SubmittedAt.IsZero() {
 		message.Header.Set(headerSubmitted, origin.SubmittedAt.Format(time.RFC3339Nano))
+	}
+	if origin.ProposalDigest != "" {
+		message.Header.Set(headerProposal, origin.ProposalDigest)
 	}
 	if once != "" {
 		message.Header.Set(jetstream.MsgIDHeader, ref.String()+"/"+once)

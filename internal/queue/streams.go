@@ -37,6 +37,8 @@ const (
 	headerBody = "Skilleffect-Body"
 	// headerSubmitted holds the time at which a job that is past its proposal was submitted.
 	headerSubmitted = "Skilleffect-Submitted"
+	// headerProposal holds the digest of the job's proposal.
+	headerProposal = "Skilleffect-Proposal"
 )
 
 // Limits of new streams. An operator may change them on the server.
