@@ -90,10 +90,11 @@ func (s *Sieve) passLosers(t *Thread, bar Value) {
 		if v == nil {
 			return
 		}
+		s.glancer.next++ // an element whose key raises has been taken
 		if measured, ok := exactFloat(s.measure(v)); !ok || !isWorse(measured, lead, s.largest) {
+			s.glancer.next--
 			return
 		}
-		s.glancer.next++
 	}
 }
 
