@@ -28,6 +28,9 @@ func Main(library func() *vm.Library) {
 	// The main goroutine is tied to its thread during initialisation, which would slow every hand-over.
 	done := make(chan error)
 	go func() { done <- serve(&link{conn: wire.Conn{File: os.NewFile(3, "worker")}}, library) }()
+	// What every job needs is built meanwhile, on another core.
+	library().Preload()
+	wire.Prepare()
 	if err := <-done; err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

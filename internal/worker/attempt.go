@@ -97,6 +97,7 @@ func (a *attempt) converse(ctx context.Context, conn wire.Conn, encodedIR []byte
 	if err == nil && a.Lifeline != nil {
 		err = conn.SendLifeline(a.Lifeline)
 	}
+	wire.Prepare() // while the process reads its job
 	for err == nil {
 		var message wire.Message
 		if err = conn.Receive(&message); err != nil {

@@ -54,6 +54,9 @@ type Message struct {
 	Result   *job.Result `json:"result,omitempty"`
 }
 
+// Prepare has package json study Message now, which takes longer than a small job's messages do.
+func Prepare() { _, _ = json.Marshal(Message{}) }
+
 const maxFrame = 256 << 20
 
 // Conn is either end of the socket.
