@@ -71,7 +71,7 @@ func soak(ctx context.Context, l *lab, r *report.Report) error {
 		report.Finding{Name: "The same for Python", Ours: figure(theirs, "")},
 		report.Finding{Name: "Over Python", Ours: figure(ours/theirs, "×"), Target: "≥ 50×", Missed: ours/theirs < 50})
 	r.Method = fmt.Sprintf("%d clients each send pandas programs over 1,000 rows, one after another, for %v to `skilleffect serve` on the same machine. "+
-		"Its durability is the default: every queued message and every manifest is synced to disk before it counts. "+
+		"Its durability is the default: every proposal, output and manifest is synced to disk before it counts. "+
 		"Python runs the same programs, one process for each core at a time. Memory is the server's private memory.", soakClients, l.Soak)
 	return nil
 }
