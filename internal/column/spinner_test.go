@@ -4,12 +4,18 @@ import "testing"
 
 func TestASpinnerStopsWhenItDoesNotPayAndResumesWhenItDoes(t *testing.T) {
 	var s Spinner
-	looks := 0
+	looks, spun := 0, 0
 	for range 10 * retryEvery {
-		s.While(func() bool { looks++; return true })
+		looks = 0
+		if !s.While(func() bool { looks++; return true }) {
+			t.Fatal("an endless wait was reported as over")
+		}
+		if looks > looksPerYield {
+			spun++
+		}
 	}
-	if looks > 13*spins {
-		t.Errorf("waits in vain took %d looks", looks)
+	if spun == 0 || spun > 10+maxMisses {
+		t.Errorf("%d waits spun in vain", spun)
 	}
 	sleeps := 0
 	for range 10 * retryEvery {

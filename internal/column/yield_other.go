@@ -1,0 +1,7 @@
+//go:build !linux
+
+package column
+
+import "runtime"
+
+func yieldCore() { runtime.Gosched() }
